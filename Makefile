@@ -1,0 +1,50 @@
+MODEL ?= smollm
+SUITE ?= smoke
+BIN := .venv/bin
+UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/bin/uv)
+# Not `uv sync`: it picks one mlx for all systems, and the newest needs a newer glibc than many have.
+INSTALL := $(UV) pip install --python $(BIN)/python
+
+.PHONY: run setup test lint model health bench stop
+
+run: setup
+	@$(BIN)/lab
+
+setup: .venv/.installed
+	$(if $(EXTRAS),$(INSTALL) -e ".[$(EXTRAS)]")
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: setup
+	@$(BIN)/lab start "$(MODEL)" $(if $(YES),--yes)
+
+health: setup
+	@$(BIN)/lab health
+
+bench: setup
+	@$(BIN)/lab run "$(MODEL)" "$(SUITE)" $(if $(REPEATS),--repeats "$(REPEATS)") $(if $(YES),--yes)
+
+stop: setup
+	@$(BIN)/lab stop
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e . --group dev
+	@touch $@ .venv/.installed
+
+$(BIN)/python: | $(filter .tools/%,$(UV))
+	$(UV) venv --quiet --allow-existing .venv
+
+# Debian's Python comes without ensurepip, so a plain pip is the second choice.
+.tools/bin/uv:
+	(python3 -m venv .tools && .tools/bin/pip install --quiet uv) || python3 -m pip install --quiet --upgrade --target .tools uv

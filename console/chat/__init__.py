@@ -1,0 +1,1 @@
+"""The OpenAI-compatible wire format. Nothing here does I/O."""

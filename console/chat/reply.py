@@ -1,0 +1,30 @@
+"""What a server said, in one shape for every server. Unknown is None, never 0."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: str
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    answer: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish: str | None = None
+    error: str | None = None
+    fingerprint: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    first_token_seconds: float | None = None
+    first_answer_seconds: float | None = None
+    tokens_per_second: float | None = None
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish == "length"

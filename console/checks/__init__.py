@@ -1,0 +1,1 @@
+"""Checks: each judges one answer, and says what it found."""

@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+import os
+
+import click
+
+
+def _choose_registry(_context: click.Context, _option: click.Parameter, path: str | None) -> None:
+    if path:
+        os.environ["LAB_REGISTRY"] = path
+
+
+registry_option = click.option(
+    "--registry",
+    metavar="FILE",
+    type=click.Path(resolve_path=True),
+    callback=_choose_registry,
+    expose_value=False,
+    is_eager=True,
+    help="The registry to use (or $LAB_REGISTRY).",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on stdout.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to a download.")
+name_option = click.option("--as", "name", metavar="NAME", help="Who is asking (default: your user name).")
+
+
+def complete_model(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from console.errors import LabError
+    from console.registry.load import load_registry
+
+    try:
+        return _completions(list(load_registry().models), typed)
+    except LabError:
+        return []
+
+
+def complete_suite(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from glob import glob
+
+    from console.suites.catalog import suite_files
+
+    return _completions(list(suite_files()), typed) or glob(f"{typed}*")  # noqa: PTH207 - keeps the typed prefix
+
+
+def _completions(names: list[str], typed: str) -> list[str]:
+    """Completes the last item of a list with commas."""
+    before, comma, last = typed.rpartition(",")
+    return [before + comma + name for name in names if name.startswith(last)]

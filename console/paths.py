@@ -1,0 +1,31 @@
+"""Where the lab keeps its state, and where the shipped files are."""
+
+import os
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the shipped files inside the package; a checkout has them beside it.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+ASSETS = BUNDLED / "assets"
+SHIPPED_SUITES = BUNDLED / "suites"
+SHIPPED_REGISTRY = BUNDLED / "registry.toml"
+
+
+def lab_home() -> Path:
+    if chosen := os.environ.get("LAB_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("labconsole")
+
+
+def registry_path() -> Path:
+    """`--registry` sets $LAB_REGISTRY, so that the processes that a command starts agree with it."""
+    if chosen := os.environ.get("LAB_REGISTRY"):
+        return Path(chosen).expanduser().resolve()
+    own = (Path("registry.toml"), lab_home() / "registry.toml")
+    return next((path.resolve() for path in own if path.is_file()), SHIPPED_REGISTRY)
+
+
+def own_suites() -> Path:
+    return registry_path().parent / "suites"

@@ -1,0 +1,55 @@
+"""The files that a suite is made from, remembered so that a run can keep their bytes."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, ValidationInfo
+
+from console.errors import LabError
+from console.files import decode, read_bytes
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Reads paths relative to `folder`. Readers made with `within` share one record."""
+
+    folder: Path
+    read_so_far: dict[Path, bytes] = field(default_factory=dict)
+
+    def within(self, folder: Path) -> "Sources":
+        return replace(self, folder=folder)
+
+    def locate(self, name: str | Path) -> Path:
+        return (self.folder / Path(name).expanduser()).resolve()
+
+    def read(self, name: str | Path) -> bytes:
+        path = self.locate(name)
+        if path not in self.read_so_far:
+            self.read_so_far[path] = read_bytes(path)
+        return self.read_so_far[path]
+
+    def text(self, name: str | Path) -> str:
+        return decode(self.read(name), self.locate(name)).replace("\r\n", "\n")
+
+    def tree(self, name: str) -> dict[str, str]:
+        """A folder's text files by relative path, or one file by its name. Hidden files and caches are left out."""
+        root = self.locate(name)
+        if root.is_file():
+            return {root.name: self.text(root)}
+        if not root.is_dir():
+            raise LabError(f"{root} does not exist. Paths are relative to the suite's file.")
+        inside = sorted(path.relative_to(root) for path in root.rglob("*") if path.is_file())
+        return {
+            path.as_posix(): self.text(root / path)
+            for path in inside
+            if not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+        }
+
+
+def _read_tree(value: object, info: ValidationInfo) -> object:
+    return info.context.tree(value) if isinstance(value, str) and isinstance(info.context, Sources) else value
+
+
+# A path in suite.toml, and the files' text from then on: a stored case needs nothing from the disk.
+Tree = Annotated[dict[str, str], BeforeValidator(_read_tree)]

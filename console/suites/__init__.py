@@ -1,0 +1,1 @@
+"""Suites: from suite.toml to cases that need nothing more from the disk."""

@@ -1,0 +1,124 @@
+"""Reading a suite, with what it extends and includes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from console.checks.catalog import encode_checks, parse_check
+from console.errors import LabError, did_you_mean
+from console.files import parse_toml, validate
+from console.limits import MAX_TRIALS
+from console.sources import Sources
+from console.suites.case import Case, Message, Prompt, Suite, suite_id
+from console.suites.catalog import find_suite
+from console.suites.images import read_image
+from console.suites.schema import CaseTable, SharedKeys, SuiteTable
+
+
+@dataclass(frozen=True)
+class _Merged:
+    """A suite's keys after `extends`, with the files that its paths are relative to."""
+
+    table: SuiteTable
+    origin: str
+    cases_file: Path
+    include_file: Path
+
+
+def load_suite(reference: str) -> Suite:
+    """`reference` is a suite's id, or the path of its folder, its file or a dataset."""
+    path = find_suite(reference)
+    sources = Sources(path.parent)
+    table, cases = _load(path, sources, ())
+    return Suite(table.name, table.version, table.description, table.repeats, path, cases, sources.read_so_far)
+
+
+def _load(path: Path, sources: Sources, callers: tuple[Path, ...]) -> tuple[SuiteTable, tuple[Case, ...]]:
+    merged = _merge(path, sources, callers)
+    table = merged.table
+    cases: list[Case] = []
+    for reference in table.include:
+        cases += _load(find_suite(reference, merged.include_file), sources, (*callers, path))[1]
+    for case in _own_cases(merged, sources.within(merged.cases_file.parent)):
+        cases.append(case)
+        if len(cases) > MAX_TRIALS:
+            raise LabError(f"{path} is over the limit of {MAX_TRIALS:,} trials a run. Split it.")
+    if table.only:
+        cases = choose_cases(cases, table.only, str(path))
+    if not cases:
+        raise LabError(f"{path} has no cases. Add [[cases]], a [dataset] or `include`.")
+    (_, case_id), times = Counter((case.origin, case.id) for case in cases).most_common(1)[0]
+    if times > 1:
+        raise LabError(f"{path}: {times} cases have the id {case_id!r}. Give each its own.")
+    return table, tuple(cases)
+
+
+def choose_cases(cases: list[Case], ids: Iterable[str], where: str) -> list[Case]:
+    wanted, known = set(ids), {case.id for case in cases}
+    if unknown := sorted(wanted - known):
+        raise LabError(f"{where} has no case {unknown[0]!r}.{did_you_mean(unknown[0], known)}")
+    return [case for case in cases if case.id in wanted]
+
+
+def _merge(path: Path, sources: Sources, callers: tuple[Path, ...]) -> _Merged:
+    if path in callers:
+        raise LabError(f"{path} extends or includes itself, by way of {callers[-1]}. Break the circle.")
+    table = validate(SuiteTable, parse_toml(sources.read(path), path), str(path))
+    if table.extends is None:
+        return _Merged(table, table.name, path, path)
+    parent = _merge(find_suite(table.extends, path), sources, (*callers, path))
+    given = {key: getattr(table, key) for key in table.model_fields_set | {"version"}}
+    if given.keys() & {"cases", "dataset"}:
+        given |= {"cases": table.cases, "dataset": table.dataset}
+        parent = replace(parent, origin=table.name, cases_file=path)
+    if "include" in given:
+        parent = replace(parent, include_file=path)
+    return replace(parent, table=parent.table.model_copy(update=given))
+
+
+def _own_cases(merged: _Merged, sources: Sources) -> Iterator[Case]:
+    suite = merged.table
+    inherited = {key: getattr(suite, key) for key in SharedKeys.model_fields}
+    for where, keys in _case_tables(merged, sources):
+        case = validate(CaseTable, inherited | keys, where, sources)
+        checks = (suite.check_defaults.get(str(check.get("kind")), {}) | check for check in case.checks)
+        yield Case(
+            origin=merged.origin,
+            id=case.id,
+            suite=suite_id(suite.name, suite.version),
+            category=case.category or merged.origin,
+            difficulty=case.difficulty,
+            quality=suite.quality,
+            prompt_json=_prompt(case, sources, where).model_dump_json(exclude_defaults=True).encode(),
+            checks_json=encode_checks(parse_check(check, where, sources) for check in checks),
+            good=case.good,
+            bad=case.bad,
+        )
+
+
+def _case_tables(merged: _Merged, sources: Sources) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each case's keys, with the words that name its place in a message."""
+    for number, keys in enumerate(merged.table.cases, 1):
+        yield f"{merged.cases_file}, case {keys.get('id', number)!r}", keys
+
+
+def _prompt(case: CaseTable, sources: Sources, where: str) -> Prompt:
+    messages = [Message(role="system", content=case.system)] if case.system else []
+    messages += case.messages
+    question = case.prompt or messages.pop().content
+    # Files come first, so that cases which share them share a prefix in the server's prompt cache.
+    files = [
+        f'<file path="{name}">\n{text.rstrip()}\n</file>\n\n'
+        for attached in case.attach
+        for name, text in sources.tree(attached).items()
+    ]
+    return Prompt(
+        messages=[*messages, Message(role="user", content="".join(files) + question)],
+        max_tokens=case.max_tokens,
+        images=tuple(read_image(image, sources, where) for image in case.images),
+        json_schema=case.json_schema,
+        api=case.api,
+        service=case.service,
+    )

@@ -1,0 +1,65 @@
+"""The keys of suite.toml."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from console.files import Strict
+from console.suites.case import Api, Difficulty, Message, SampleAnswer
+from console.suites.service import Service
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class PackagedImage(Strict):
+    """A file that an optional Python package ships, pinned by digest."""
+
+    package: str
+    extra: str
+    path: str
+    sha256: str
+
+
+class SharedKeys(Strict):
+    """What a case may set for itself, or take from its suite."""
+
+    category: Name | None = None
+    system: str | None = None
+    max_tokens: PositiveInt = 1024
+    json_schema: dict[str, Any] | None = None
+    api: Api = "chat"
+
+
+class CaseTable(SharedKeys):
+    id: Name
+    difficulty: Difficulty | None = None
+    prompt: str | None = None
+    messages: list[Message] = Field(default_factory=list)
+    attach: list[str] = Field(default_factory=list)
+    images: list[str | PackagedImage] = Field(default_factory=list)
+    service: Service | None = None
+    checks: list[dict[str, Any]] = Field(min_length=1)
+    good: tuple[SampleAnswer, ...] = ()
+    bad: tuple[SampleAnswer, ...] = ()
+
+    @model_validator(mode="after")
+    def _ends_with_a_question(self) -> Self:
+        asked = self.prompt is None and self.messages and self.messages[-1].role == "user"
+        if not asked and not (self.prompt or "").strip():
+            raise ValueError("give a `prompt`, or `messages` that end with the user's turn")
+        return self
+
+
+class SuiteTable(SharedKeys):
+    name: Name
+    version: Name | None = None
+    description: str = ""
+    extends: str | None = None
+    include: list[str] = Field(default_factory=list)
+    only: list[str] = Field(default_factory=list)
+    repeats: PositiveInt = 1
+    quality: bool = True
+    check_defaults: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    # Validated a case at a time, so that a message can name the case.
+    cases: list[dict[str, Any]] = Field(default_factory=list)
+    dataset: dict[str, Any] | None = None
