@@ -83,7 +83,12 @@ def _own_cases(merged: _Merged, sources: Sources) -> Iterator[Case]:
     inherited = {key: getattr(suite, key) for key in SharedKeys.model_fields}
     for where, keys in _case_tables(merged, sources):
         case = validate(CaseTable, inherited | keys, where, sources)
-        checks = (suite.check_defaults.get(str(check.get("kind")), {}) | check for check in case.checks)
+        # Many servers ignore the schema that they are sent, so a `json` check holds the reply to it.
+        implied = {"json": {"schema": case.json_schema}} if case.json_schema else {}
+        checks = (
+            implied.get(kind := str(check.get("kind")), {}) | suite.check_defaults.get(kind, {}) | check
+            for check in case.checks
+        )
         yield Case(
             origin=merged.origin,
             id=case.id,

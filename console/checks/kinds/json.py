@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from pydantic import Field, field_validator
+
+from console.checks.base import Answer, Check, Verdict
+from console.checks.expected import Expected, JsonPath, value_at
+from console.checks.extract import json_in, shown
+from console.checks.schemas import MAX_SECONDS, Schema, vet_schema, violation
+from console.text import counted
+
+
+class Json(Check):
+    """The answer gives one JSON value, which fits `schema` and holds every value in `expect`."""
+
+    json_schema: Schema | None = Field(default=None, alias="schema")
+    expect: dict[JsonPath, Expected] = Field(default_factory=dict)
+
+    @field_validator("json_schema")
+    @classmethod
+    def _is_usable(cls, schema: Schema | None) -> Schema | None:
+        if schema is not None:
+            vet_schema(schema)
+        return schema
+
+    def judge(self, answer: Answer) -> Verdict:
+        try:
+            value = json_in(answer.text)
+        except ValueError as error:
+            return Verdict(0.0, str(error), unparseable=True, metrics=self._metrics(valid=False))
+        if fault := self._schema_fault(value):
+            return Verdict(0.0, fault, metrics=self._metrics(valid=False))
+        if wrong := list(self._wrong_values(value)):
+            more = f"; and {len(wrong) - 3} more" if len(wrong) > 3 else ""
+            return Verdict(0.0, "; ".join(wrong[:3]) + more, metrics=self._metrics(valid=True))
+        form = "is JSON" if self.json_schema is None else "fits the schema"
+        values = f", with {counted(len(self.expect), 'expected value')}" if self.expect else ""
+        return Verdict(1.0, f"{shown(value)} {form}{values}", metrics=self._metrics(valid=True))
+
+    def unanswered_metrics(self) -> dict[str, bool | float]:
+        return self._metrics(valid=False)
+
+    def _metrics(self, *, valid: bool) -> dict[str, bool | float]:
+        return {} if self.json_schema is None else {"schema_valid": valid}
+
+    def _schema_fault(self, value: object) -> str | None:
+        try:
+            fault = None if self.json_schema is None else violation(self.json_schema, value)
+        except TimeoutError:
+            return f"{shown(value)} was not found to fit the schema within the limit of {MAX_SECONDS:g} seconds"
+        return fault and f"breaks the schema at {fault}"
+
+    def _wrong_values(self, value: object) -> Iterator[str]:
+        for path, expected in self.expect.items():
+            try:
+                found = value_at(value, path)
+            except LookupError as error:
+                yield str(error)
+            else:
+                if not expected.accepts(found):
+                    yield f"{path}: expected {expected}, found {shown(found)}"
+
+
+CHECK = Json

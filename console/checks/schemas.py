@@ -1,0 +1,144 @@
+"""JSON Schema, validated on this machine and in bounded time. jsonschema is imported on first use."""
+
+import json
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache, partial
+from time import thread_time
+from typing import Any
+
+from console.checks.base import CannotJudge
+from console.text import one_line
+
+MAX_SECONDS = 5.0
+
+Schema = dict[str, Any]
+# jsonschema calls a keyword with the validator, the keyword's value, the instance and the schema around it.
+_Keyword = Callable[[Any, Any, Any, Schema], Any]
+
+
+def vet_schema(schema: Schema) -> None:
+    """Raises a `ValueError` unless a reply can be held to the schema."""
+    _prepared(json.dumps(schema))
+
+
+def violation(schema: Schema, value: object) -> str | None:
+    """The first way in which the value breaks the schema. Raises `TimeoutError` after `MAX_SECONDS`."""
+    from jsonschema.validators import extend
+    from referencing import Registry
+
+    dialect, plain = _prepared(json.dumps(schema))
+    bounded = extend(dialect, _keywords(dialect.VALIDATORS, thread_time() + MAX_SECONDS))
+    try:
+        # The default registry would fetch a remote `$ref`; an empty one cannot.
+        error = next(iter(bounded(plain, registry=Registry()).iter_errors(value)), None)
+    except RecursionError:
+        raise CannotJudge("The JSON schema refers to itself without end. Correct its `$ref`.") from None
+    if error is None:
+        return None
+    found = repr(error.instance)
+    return one_line(f"{error.json_path}: {error.message.replace(found, one_line(found, 60), 1)}", 200)
+
+
+@lru_cache(maxsize=256)
+def _prepared(text: str) -> tuple[Any, Schema]:
+    """The schema's dialect, and a vetted copy without `$schema`, at which jsonschema would drop our keywords."""
+    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import specification_with
+
+    schema = json.loads(text)
+    dialect = validator_for({"$schema": str(schema.get("$schema"))}, default=Draft202012Validator)
+    try:
+        dialect.check_schema(schema)
+    except SchemaError as error:
+        raise ValueError(f"not a valid JSON Schema at {error.json_path}: {one_line(error.message)}") from None
+    root = specification_with(dialect.META_SCHEMA["$schema"]).create_resource(schema)
+    pending = [(root, Registry().resolver_with_root(root))]
+    used: set[str] = set()
+    for resource, resolver in pending:
+        pending += [(inner, resolver.in_subresource(inner)) for inner in resource.subresources()]
+        keys = resource.contents if isinstance(resource.contents, dict) else {}
+        keys.pop("$schema", None)
+        used |= keys.keys()
+        for reference in (keys[key] for key in ("$ref", "$dynamicRef") if key in keys):
+            try:
+                resolver.lookup(reference)
+            except Unresolvable:
+                raise ValueError(
+                    f"{reference!r} is not in the schema, and nothing is fetched. Put it in $defs"
+                ) from None
+    if {"patternProperties", "unevaluatedProperties"} <= used:
+        # There jsonschema matches the patterns itself, with no time limit.
+        raise ValueError("patternProperties cannot go with unevaluatedProperties. Use additionalProperties")
+    return dialect, schema
+
+
+def _keywords(stock: dict[str, _Keyword], deadline: float) -> dict[str, _Keyword]:
+    """The dialect's keywords under one deadline, with our own where the stock ones can hang or misjudge."""
+    import regex
+    from jsonschema import ValidationError
+
+    def seconds_left() -> float:
+        if (left := deadline - thread_time()) <= 0:
+            raise TimeoutError
+        return left
+
+    def matches(pattern: str, text: str) -> bool:
+        return regex.search(pattern, text, timeout=seconds_left()) is not None
+
+    def pattern(_: Any, wanted: str, instance: Any, schema: Schema) -> Iterator[Any]:
+        if isinstance(instance, str) and not matches(wanted, instance):
+            yield ValidationError(f"{instance!r} does not match {wanted!r}")
+
+    def pattern_properties(validator: Any, patterns: Schema, instance: Any, schema: Schema) -> Iterator[Any]:
+        for key in instance if isinstance(instance, dict) else ():
+            for wanted, inner in patterns.items():
+                if matches(wanted, key):
+                    yield from validator.descend(instance[key], inner, path=key)
+
+    def additional_properties(validator: Any, inner: Any, instance: Any, schema: Schema) -> Iterator[Any]:
+        for key in instance if isinstance(instance, dict) else ():
+            patterns = schema.get("patternProperties", ())
+            if key in schema.get("properties", ()) or any(matches(wanted, key) for wanted in patterns):
+                continue
+            if inner is False:
+                yield ValidationError(f"the key {key!r} is not allowed")
+            else:
+                yield from validator.descend(instance[key], inner, path=key)
+
+    def unique_items(_: Any, unique: bool, instance: Any, schema: Schema) -> Iterator[Any]:
+        if unique and isinstance(instance, list) and len(set(map(_identity, instance))) < len(instance):
+            yield ValidationError(f"{instance!r} repeats an item")
+
+    def multiple_of(_: Any, step: float, instance: Any, schema: Schema) -> Iterator[Any]:
+        # In binary floating point 19.99 is no multiple of 0.01.
+        if is_number(instance) and Fraction(str(instance)) % Fraction(str(step)):
+            yield ValidationError(f"{instance!r} is not a multiple of {step}")
+
+    def timed(keyword: _Keyword, *arguments: Any) -> Any:
+        seconds_left()
+        return keyword(*arguments)
+
+    own: dict[str, _Keyword] = {
+        "pattern": pattern,
+        "patternProperties": pattern_properties,
+        "additionalProperties": additional_properties,
+        "uniqueItems": unique_items,
+        "multipleOf": multiple_of,
+    }
+    return {name: partial(timed, own.get(name, keyword)) for name, keyword in stock.items()}
+
+
+def is_number(value: object) -> bool:
+    """In JSON, unlike Python, true is not 1."""
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _identity(value: object) -> object:
+    """Hashable, and equal for values that JSON Schema calls equal."""
+    if isinstance(value, dict):
+        return frozenset((key, _identity(inner)) for key, inner in value.items())
+    return tuple(map(_identity, value)) if isinstance(value, list) else (is_number(value), value)
