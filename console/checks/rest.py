@@ -1,0 +1,57 @@
+"""What a fixture API and the check of its calls agree on."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal, get_args
+from urllib.parse import parse_qsl, unquote
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from console.checks.base import Answer, Call
+
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unfinished(Answer):
+    """A conversation that broke off. Its text is a note of ours, so nothing that the model wrote can earn marks."""
+
+    reason: str = ""
+    unparseable: bool = False
+
+
+def _request_line(line: str) -> str:
+    if not re.fullmatch(rf"({'|'.join(get_args(Method))}) /\S*", line):
+        raise ValueError(f"{line!r} is not a method and a path. Write it like 'GET /orders?state=open'")
+    return line
+
+
+# "GET /orders", or a list of such lines of which any one will do.
+RequestLines = Annotated[
+    list[Annotated[str, AfterValidator(_request_line)]],
+    Field(min_length=1),
+    BeforeValidator(lambda lines: [lines] if isinstance(lines, str) else lines),
+]
+
+
+def is_one_of(lines: list[str], method: str, path: str) -> bool:
+    """Percent-encoding, a closing slash and the order of the query make no difference."""
+    return (method, _target(path)) in ((line.split()[0], _target(line.split()[1])) for line in lines)
+
+
+def succeeded(call: Call) -> bool:
+    return call.status < 400
+
+
+def same_json(left: object, right: object) -> bool:
+    """Python's equality, except that true is not 1."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same_json(left[key], right[key]) for key in left)
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same_json, left, right))
+    return left == right and isinstance(left, bool) == isinstance(right, bool)
+
+
+def _target(path: str) -> tuple[str, list[tuple[str, str]]]:
+    resource, _, query = path.partition("?")
+    return unquote(resource).strip("/"), sorted(parse_qsl(query))
