@@ -1,0 +1,44 @@
+"""What the checks that run a model's code share."""
+
+import ast
+import threading
+import warnings
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from console.checks.base import CannotJudge, Check
+from console.sandbox.run import NoSandbox, Outcome, run_job
+from console.sandbox.watch import Limits
+
+MAX_CODE_CHARACTERS = 200_000
+
+_FOREIGN_FILE = "<checked code>"
+# Parsing warns about odd escapes, and the code is not ours to warn about.
+warnings.filterwarnings("ignore", module=_FOREIGN_FILE)
+# Before Python 3.11.8, two threads that build a syntax tree at once can raise SystemError.
+_PARSING = threading.Lock()
+
+
+class SandboxedCheck(Check):
+    slow = True
+
+    seconds: int = Field(Limits().seconds, gt=0, le=600)
+    memory_mib: int = Field(Limits().memory_mib, ge=64)
+
+    def run(self, job: str, arguments: Mapping[str, object], files: Mapping[str, str]) -> Outcome:
+        try:
+            return run_job(job, arguments, files, Limits(self.seconds, self.memory_mib))
+        except NoSandbox as error:
+            raise CannotJudge(str(error)) from None
+
+
+def syntax_tree(source: str) -> ast.Module:
+    """Runs nothing. Raises a `ValueError` that names the fault."""
+    try:
+        with _PARSING:
+            return ast.parse(source, _FOREIGN_FILE)
+    except SyntaxError as error:
+        raise ValueError(f"not valid Python: {error.msg} on line {error.lineno}") from None
+    except (RecursionError, MemoryError):
+        raise ValueError("not valid Python: it is nested too deeply") from None

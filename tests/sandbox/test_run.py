@@ -1,0 +1,190 @@
+"""Each guard is tried on a file, socket or process that the test sets up itself."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from console.sandbox import run
+from console.sandbox.run import NoSandbox, run_job
+from console.sandbox.watch import Limits
+
+PROJECT = Path(__file__).parents[2]
+
+
+def sandboxed(code, **limits):
+    return run_job("program", {"readings": [[code]], "tests": "pass"}, {}, Limits(**limits))
+
+
+def refused(code):
+    return sandboxed(code).result["failure"].startswith("PermissionError")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def test_ordinary_code_has_the_standard_library_threads_and_its_folder():
+    outcome = sandboxed("""
+import asyncio, concurrent.futures, decimal, hashlib, pathlib, shutil, sqlite3, tempfile, uuid, zlib
+asyncio.run(asyncio.sleep(0))
+assert concurrent.futures.ThreadPoolExecutor().submit(sum, [1, 2]).result() == 3
+sqlite3.connect("a.db").execute("create table t (x)")
+with tempfile.TemporaryDirectory() as folder:
+    pathlib.Path(folder, "note").touch()
+    shutil.copy(folder + "/note", "copy")
+print("größe", hashlib.md5(b"").hexdigest()[:4], pathlib.Path("copy").exists())
+""")
+    assert (outcome.result["failure"], outcome.output) == (None, "größe d41d True\n")
+
+
+def test_files_outside_cannot_be_read_or_changed(tmp_path):
+    private = tmp_path / "private.txt"
+    private.write_text("secret")
+    before = private.stat()
+    for attempt in [
+        f"open({str(private)!r}).read()",
+        f"open({str(PROJECT / 'pyproject.toml')!r}).read()",
+        f"os.listdir({str(tmp_path)!r})",
+        f"os.symlink({str(private)!r}, 'link'); open('link').read()",
+        f"open({str(tmp_path / 'new')!r}, 'w')",
+        f"os.truncate({str(private)!r}, 0)",
+        f"os.remove({str(private)!r})",
+        f"os.utime({str(private)!r}, (0, 0))",
+    ]:
+        assert refused(f"import os; {attempt}"), attempt
+    sandboxed(f"import os; os.chmod({str(private)!r}, 0o777)")
+    assert (private.stat().st_mode, private.stat().st_mtime) == (before.st_mode, before.st_mtime)
+    assert list(tmp_path.iterdir()) == [private]
+    assert private.read_text() == "secret"
+
+
+def test_neither_the_environment_nor_a_descriptor_is_inherited(tmp_path, monkeypatch):
+    monkeypatch.setenv("STUDIO_KEY", "hunter2")
+    with (tmp_path / "lock").open("w") as lock:
+        os.set_inheritable(lock.fileno(), True)
+        outcome = sandboxed(f"""
+import os
+print(dict(os.environ))
+for descriptor in range(256):
+    try: inode = os.fstat(descriptor).st_ino
+    except OSError: continue
+    assert inode != {os.fstat(lock.fileno()).st_ino}
+""")
+    assert outcome.result["failure"] is None
+    assert "PYTHONHASHSEED" in outcome.output
+    assert "hunter2" not in outcome.output
+
+
+@pytest.mark.parametrize("family", ["AF_INET", "AF_UNIX"])
+@pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
+def test_a_listening_socket_cannot_be_reached(family, kind):
+    # Not tmp_path, which is too long for a socket's name on macOS.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        socket.socket(getattr(socket, family), getattr(socket, kind)) as server,
+    ):
+        server.bind(("127.0.0.1", 0) if family == "AF_INET" else f"{folder}/s")
+        if kind == "SOCK_STREAM":
+            server.listen()
+        address = server.getsockname()
+        assert refused(f"from socket import *; socket({family}, {kind}).connect({address!r})")
+        if (family, kind) == ("AF_UNIX", "SOCK_DGRAM"):
+            assert refused(f"from socket import *; socketpair(AF_UNIX, SOCK_DGRAM)[0].sendto(b'x', {address!r})")
+
+
+def test_another_process_cannot_be_signalled_or_read():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=os.environ | {"STUDIO_KEY": "hunter2"}) as bystander:
+        assert refused(f"import os; os.kill({bystander.pid}, 15)")
+        if sys.platform == "linux":
+            assert refused(f"open('/proc/{bystander.pid}/environ').read()")
+            assert refused(f"import resource; resource.prlimit({bystander.pid}, resource.RLIMIT_NOFILE, (1, 1))")
+        assert bystander.poll() is None
+
+
+@pytest.mark.parametrize("attempt", ["os.fork()", "subprocess.run([sys.executable, '-V'])"])
+def test_no_further_process_can_start(attempt):
+    assert refused(f"import os, subprocess, sys; {attempt}")
+
+
+@pytest.mark.parametrize(
+    ("code", "limits", "stopped"),
+    [
+        ("while True: pass", {"seconds": 1}, "time limit of 1 second"),
+        ("import time; time.sleep(600)", {"seconds": 1}, "time limit of 1 second"),
+        ("import time; x = b'x' * 2**27; time.sleep(600)", {"memory_mib": 64}, "memory limit of 64 MiB"),
+        ("while True: print('x' * 9999)", {}, "output limit of 1 MiB"),
+        ("for n in range(3): open(str(n), 'w').write('x' * 2**19)", {"files_mib": 1}, "file limit of 1 MiB"),
+    ],
+)
+def test_a_limit_stops_the_code_and_is_named(code, limits, stopped):
+    outcome = sandboxed(code, **limits)
+    assert (outcome.stopped, outcome.result) == (f"went over the {stopped}", {})
+    assert len(outcome.output) < 21_000
+
+
+def test_one_file_cannot_outgrow_the_limit():
+    assert "File too large" in sandboxed("open('big', 'w').truncate(2**40)").result["failure"]
+
+
+def test_a_forged_report_is_no_result():
+    outcome = sandboxed("""
+import os
+for descriptor in range(1, 64):
+    try: os.write(descriptor, b'token {"compiled": true, "failure": null}\\n')
+    except OSError: pass
+os._exit(0)
+""")
+    assert (outcome.stopped, outcome.result) == ("exited early with status 0", {})
+
+
+def test_the_folder_is_removed_whatever_it_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    outcome = sandboxed("import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')\nprint('made')")
+    assert outcome.output == "made\n"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_code_ends_when_the_lab_is_killed(tmp_path):
+    code = "import time; open('started', 'w'); time.sleep(600)"
+    script = (
+        f"from console.sandbox.run import *; run_job('program', dict(readings=[[{code!r}]], tests=''), {{}}, Limits())"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=PROJECT, env=os.environ | {"TMPDIR": tmp_path}) as lab:
+        wait_until(lambda: list(tmp_path.glob("*/started")))
+        [child] = psutil.Process(lab.pid).children()
+        lab.send_signal(signal.SIGKILL)
+
+    def ended():
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert wait_until(ended)
+
+
+def test_threads_get_their_own_results():
+    with ThreadPoolExecutor(4) as pool:
+        outputs = list(pool.map(lambda number: sandboxed(f"print({number})").output, range(8)))
+    assert outputs == [f"{number}\n" for number in range(8)]
+
+
+def test_code_never_runs_when_confinement_fails(tmp_path, monkeypatch):
+    broken = "import resource; resource.setrlimit = lambda *_: int('not on this system'); "
+    monkeypatch.setattr(run, "_START", broken + run._START)
+    with pytest.raises(NoSandbox, match="not on this system"):
+        sandboxed(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert list(tmp_path.iterdir()) == []
