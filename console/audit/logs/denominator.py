@@ -1,0 +1,108 @@
+"""Are a JSON log's starts paired with its ends?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import compress
+
+from console.audit.findings import Finding, Verdict
+from console.audit.logs.columns import Columns
+from console.audit.logs.fields import PHASE_FIELDS, Phase, phase_of, work_id
+from console.audit.logs.ledger import Ledger
+from console.text import counted, one_line
+
+_ONLY_COMPLETIONS = "only completions are written: what hung or was killed left no line"
+_ONLY_ARRIVALS = "only arrivals are written: nothing says which of them ended"
+
+_TOOL_CALLS = "tool call id"
+_TOOL_TYPES = {
+    "tool_use": (Phase.STARTED, "id"),
+    "tool_result": (Phase.END, "tool_use_id"),
+    "function_call": (Phase.STARTED, "call_id"),
+    "function_call_output": (Phase.END, "call_id"),
+    "custom_tool_call": (Phase.STARTED, "call_id"),
+    "custom_tool_call_output": (Phase.END, "call_id"),
+}
+_MAX_LEDGERS = 6
+
+
+class Pairs:
+    """One ledger for each kind of identifier."""
+
+    def __init__(self) -> None:
+        self._ledgers: dict[str, Ledger] = {}
+        self._pending: defaultdict[tuple[Phase, str], list[str]] = defaultdict(list)
+        self._phases: Counter[Phase] = Counter()
+
+    @property
+    def starts(self) -> int:
+        return next((self._phases[phase] for phase in Phase if phase is not Phase.END and self._phases[phase]), 0)
+
+    def read(self, columns: Columns) -> None:
+        for name in PHASE_FIELDS:
+            if name in columns and self._read_phases(columns, columns[name]):
+                return
+
+    def end_block(self) -> None:
+        # Earliest phase first, so that work which is queued and then runs has one start.
+        for (phase, kind), ids in sorted(self._pending.items()):
+            if kind not in self._ledgers and (len(self._ledgers) < _MAX_LEDGERS or kind == _TOOL_CALLS):
+                self._ledgers[kind] = Ledger()
+            if kind in self._ledgers:
+                self._ledgers[kind].add(phase, ids)
+        self._pending.clear()
+
+    def _read_phases(self, columns: Columns, labels: Sequence[object]) -> bool:
+        try:
+            distinct = set(labels)
+        except TypeError:  # Objects or lists, such as a transcript's `message`.
+            labels = [label if isinstance(label, str) else None for label in labels]
+            distinct = set(labels)
+        found = False
+        for label in distinct:
+            if isinstance(label, str) and label in _TOOL_TYPES:
+                (phase, id_field), kind = _TOOL_TYPES[label], _TOOL_CALLS
+            elif (named := phase_of(label)) is not None:
+                phase, id_field = named, work_id(list(columns)) or ""
+                kind = id_field
+            else:
+                continue
+            found = True
+            self._phases[phase] += labels.count(label)
+            ids = columns.get(id_field, ()) if id_field else ()
+            chosen = ids if len(distinct) == 1 else compress(ids, [other == label for other in labels])
+            if texts := [str(value) for value in chosen if value is not None]:
+                self._pending[phase, kind] += texts
+        return found
+
+    def finding(self, completions: int) -> Finding:
+        """`completions` counts the records that say how something went, without calling themselves its end."""
+        balances = {kind: ledger.close() for kind, ledger in self._ledgers.items()}
+        if _TOOL_CALLS in balances:  # A transcript's other events repeat its calls, or quote a tool's own data.
+            balances = {_TOOL_CALLS: balances[_TOOL_CALLS]}
+        evidence = tuple(
+            line
+            for kind, balance in balances.items()
+            for line in (
+                f"by {kind}: {counted(balance.starts, 'start')}, {counted(balance.ends, 'end')}",
+                *(f"open: {one_line(name)}" for name in balance.examples),
+            )
+        )
+        if paired := sum(balance.paired for balance in balances.values()):
+            starts = sum(balance.starts for balance in balances.values())
+            unstarted = sum(balance.ends for balance in balances.values()) - paired
+            summary = f"{paired:,} of {counted(starts, 'start')} paired with an end, {starts - paired:,} left open"
+            summary += f", {counted(unstarted, 'end')} without a start" if unstarted else ""
+            figures = {"starts": starts, "paired": paired, "open": starts - paired, "ends_without_start": unstarted}
+            return Finding(Verdict.HOLDS, summary, evidence, figures)
+        return unpaired_finding(self.starts, self._phases[Phase.END] or (0 if self.starts else completions), evidence)
+
+
+def unpaired_finding(arrivals: int, completions: int, evidence: tuple[str, ...]) -> Finding:
+    figures = {"arrivals": arrivals, "completions": completions}
+    if arrivals and completions:
+        summary = "arrivals and completions are written, but no identifier pairs them"
+    elif arrivals or completions:
+        summary = _ONLY_ARRIVALS if arrivals else _ONLY_COMPLETIONS
+    else:
+        return Finding(Verdict.ABSENT, "nothing marks a start or an end", evidence, figures)
+    return Finding(Verdict.PARTIAL, summary, evidence, figures)

@@ -1,0 +1,114 @@
+"""What a JSON field's name and value mean. This is all that is known about a log of an unknown shape."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CLIENT_FIELDS = _words(
+    "client client_id client_name client_ip client_addr client_address user user_id user_name username holder owner "
+    "caller actor requester principal tenant originator agent agent_id app worker worker_id ip remote remote_ip "
+    "remote_addr remote_address peer user_agent"
+)
+# Often the writer's own, so they count only in a log that has none of the above.
+PROCESS_FIELDS = _words("pid process host hostname")
+# What a tool was given, and the parts of an error, say nothing about the log's own work.
+QUOTED_FIELDS = _words("input arguments args params parameters error errors exception")
+PHASE_FIELDS = ("event", "event_type", "type", "phase", "kind", "stage", "action", "state", "status", "msg", "message")
+
+_ERROR_FIELDS = _words("is_error error errors err exception failed failure error_message timed_out")
+_SUCCESS_FIELDS = _words("success is_success succeeded ok pass passed correct is_correct")
+_EXIT_FIELDS = _words("exit_code exitcode exit_status exit returncode return_code rc")
+_STATUS_FIELDS = _words("status status_code http_status outcome result verdict state conclusion")
+_LEVEL_FIELDS = _words("level severity levelname")
+VERDICT_FIELDS = _ERROR_FIELDS | _SUCCESS_FIELDS | _EXIT_FIELDS | _STATUS_FIELDS | _LEVEL_FIELDS | {"event", "type"}
+
+_FAILED = _words(
+    "error errored fail failed failure fatal critical timeout timed_out crashed aborted rejected denied refused "
+    "stalled abandoned killed false no"
+)
+_PASSED = _words("ok success successful succeeded pass passed done complete completed finished approved true yes")
+_NOTHING = _words("none null false no ok")
+
+_ID_WORDS = _words("id ids uuid guid token key nonce secret salt signature session trace span request")
+_DIGEST_WORDS = re.compile(r"sha\d*|md5|blake\w*|hash(es)?|digests?|checksums?|commit|revision")
+_WORK_IDS = ("call_id", "tool_call_id", "request_id", "req_id", "span_id", "job_id", "task_id")
+_TIMED_WORDS = _words("duration elapsed latency took ended finished completed end")
+
+
+class Phase(IntEnum):
+    """In order of time. Of the phases before `END`, only the earliest that a log writes is its start."""
+
+    ARRIVED = 0
+    STARTED = 1
+    RUNNING = 2
+    END = 3
+
+
+_PHASES = {
+    Phase.ARRIVED: _words("arrive arrived arrival received queued enqueued submit submitted pending admitted"),
+    Phase.STARTED: _words("start started starting begin began request call open opened"),
+    Phase.RUNNING: _words("running in_progress in_flight"),
+    Phase.END: _words("end ended finish stop stopped close closed cancelled canceled response result output")
+    | (_FAILED | _PASSED) - {"true", "false", "yes", "no"},
+}
+_PHASE_OF = {word: phase for phase, words in _PHASES.items() for word in words}
+_LONGEST_NAME = 60
+
+
+def plain(name: str) -> str:
+    """`isError`, `is-error` and `IS_ERROR` are all `is_error`. Prose is no name."""
+    return _plain(name) if len(name) <= _LONGEST_NAME else ""
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    return "_".join(re.findall(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])", name)).lower()
+
+
+def says_id(key: str) -> bool:
+    return plain(key).rpartition("_")[2] in _ID_WORDS
+
+
+def says_digest(key: str) -> bool:
+    return any(map(_DIGEST_WORDS.fullmatch, plain(key).split("_")))
+
+
+def says_finished(name: str) -> bool:
+    return not _TIMED_WORDS.isdisjoint(name.split("_"))
+
+
+def work_id(names: list[str]) -> str | None:
+    """The field most likely to be the same in a start and in its end."""
+    others = [name for name in names if name.endswith("_id") and name not in CLIENT_FIELDS]
+    return next((name for name in (*_WORK_IDS, "id", *others, "uuid", "rid") if name in names), None)
+
+
+def phase_of(value: object) -> Phase | None:
+    """`request_start` is a start and `request_failed` an end: the last word decides."""
+    name = plain(value) if isinstance(value, str) else ""
+    if name.count("_") > 2:
+        return None
+    return _PHASE_OF.get(name, _PHASE_OF.get(name.rpartition("_")[2]))
+
+
+def is_failure(name: str, value: object) -> bool | None:
+    """None when the value is no verdict at all."""
+    word = plain(value) if isinstance(value, str) else ""
+    if name in _ERROR_FIELDS:
+        return bool(value) and word not in _NOTHING
+    if name in _LEVEL_FIELDS or name in ("event", "type"):
+        return word.rpartition("_")[2] in _FAILED - {"false", "no"} or None
+    if isinstance(value, bool):
+        return not value
+    if re.fullmatch(r"\d{1,3}", word):
+        value = int(word)
+    if isinstance(value, int):
+        if name in _EXIT_FIELDS:
+            return value != 0
+        return value >= 400 if "status" in name and 100 <= value < 600 else None
+    return True if word in _FAILED else False if word in _PASSED else None

@@ -1,0 +1,142 @@
+"""JSON Lines: coding agents' transcripts, and any other by its fields."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import compress
+from operator import not_, or_
+from typing import Any
+
+import orjson
+
+from console.audit.findings import Finding, Question
+from console.audit.logs import fields
+from console.audit.logs.columns import Columns, count_names, of_type, tables_of
+from console.audit.logs.denominator import Pairs
+from console.audit.logs.falsifiable import falsifiable_finding
+from console.audit.logs.holder import holder_finding, identities
+from console.audit.logs.tally import Tally
+from console.audit.logs.witness import Digests, has_hex_run
+
+
+class _Scope(IntEnum):
+    """How much of an object is the log's own word."""
+
+    QUOTED = 0  # a tool's input: only its digests count
+    FAILED = 1  # part of an object that is already counted as a failure
+    OWN = 2
+
+
+def parse_lines(block: bytes) -> list[Any]:
+    """A value for each line: None where it is not JSON."""
+    lines = block.split(b"\n")[:-1]
+    try:
+        return list(map(orjson.loads, lines))
+    except orjson.JSONDecodeError:
+        return list(map(_parse_line, lines))
+
+
+def _parse_line(line: bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        # Python writes NaN and JavaScript half an emoji, and only the standard parser takes those.
+        try:
+            return json.loads(line.decode("utf-8-sig")) if b"{" in line else None
+        except (ValueError, RecursionError):
+            return None
+
+
+class RecordLog:
+    unit = "records"
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._pairs = Pairs()
+        self._digests = Digests()
+        self._holders: defaultdict[str, Tally] = defaultdict(Tally)
+        self._failing, self._passing = Tally(), Tally()
+        self._verdicts = self._failures = self._completions = 0
+
+    def read(self, block: bytes) -> list[int]:
+        """Returns the places in the block of the lines that are no records."""
+        records = parse_lines(block)
+        others = []
+        if set(map(type, records)) != {dict}:
+            others = [place for place, value in enumerate(records) if type(value) is not dict]
+            records = [value for value in records if type(value) is dict]
+        self.size += len(records)
+        may_hold_digests = has_hex_run(block)
+        pending: list[tuple[Sequence[dict[str, Any]], _Scope]] = [(records, _Scope.OWN)]
+        while pending:
+            objects, scope = pending.pop()
+            for table in tables_of(objects):
+                failed = self._read_table(table, scope) if scope else []
+                for key, values in table.items():
+                    if may_hold_digests and (texts := of_type(str, values)):
+                        self._digests.read_field(key, texts)
+                    inner = _Scope.QUOTED if fields.plain(key) in fields.QUOTED_FIELDS else scope
+                    if inner or may_hold_digests:
+                        pending += _objects_in(values, inner, failed)
+        self._pairs.end_block()
+        return others
+
+    def _read_table(self, table: Columns, scope: _Scope) -> list[bool]:
+        """Returns whether each object failed, or nothing when none did."""
+        columns = {fields.plain(key): values for key, values in table.items()}
+        self._pairs.read(columns)
+        for name in columns.keys() & (fields.CLIENT_FIELDS | fields.PROCESS_FIELDS):
+            self._holders[name].add(identities(count_names(columns[name])))
+        if scope is not _Scope.OWN:
+            return []
+        failed: list[bool] = []
+        verdicts = 0
+        for name in columns.keys() & fields.VERDICT_FIELDS:
+            judged, failing = self._read_verdicts(name, columns[name])
+            verdicts = max(verdicts, judged)
+            failed = list(map(or_, failed, failing)) if failed and failing else failed or failing
+        failures = sum(failed)
+        self._failures += failures
+        self._verdicts += max(verdicts, failures)
+        timed = next((len(values) for name, values in columns.items() if fields.says_finished(name)), 0)
+        self._completions += max(verdicts, timed)
+        return failed
+
+    def _read_verdicts(self, name: str, values: Sequence[Any]) -> tuple[int, list[bool]]:
+        try:
+            counts = Counter(values)
+        except TypeError:
+            values = [(value and "{…}") or None if isinstance(value, dict | list) else value for value in values]
+            counts = Counter(values)
+        judged, failing = 0, set()
+        for value, count in counts.items():
+            if (failure := fields.is_failure(name, value)) is not None:
+                judged += count
+                written = value if isinstance(value, str) else json.dumps(value)
+                (self._failing if failure else self._passing).add({f"{name} = {written}": count})
+            if failure:
+                failing.add(value)
+        return judged, list(map(failing.__contains__, values)) if failing else []
+
+    def findings(self) -> dict[Question, Finding]:
+        clients = {name: names for name, names in self._holders.items() if name in fields.CLIENT_FIELDS}
+        # An end need not repeat the name that its start gave.
+        work = min(self._pairs.starts or self._completions or self.size, self.size)
+        return {
+            Question.DENOMINATOR: self._pairs.finding(self._completions),
+            Question.HOLDER: holder_finding(dict(sorted((clients or self._holders).items())), work, self.unit),
+            Question.WITNESS: self._digests.finding(),
+            Question.FALSIFIABLE: falsifiable_finding(self._verdicts, self._failures, self._failing, self._passing),
+        }
+
+
+def _objects_in(values: Sequence[Any], scope: _Scope, failed: list[bool]) -> list[tuple[Sequence[Any], _Scope]]:
+    if not (objects := of_type(dict, values)):
+        return []
+    if not failed or scope is not _Scope.OWN:
+        return [(objects, scope)]
+    return [
+        (of_type(dict, list(compress(values, failed))), _Scope.FAILED),
+        (of_type(dict, list(compress(values, map(not_, failed)))), _Scope.OWN),
+    ]

@@ -1,0 +1,58 @@
+"""A log's files, and each file as blocks of whole lines."""
+
+import bz2
+import gzip
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase
+from pathlib import Path
+
+BLOCK_BYTES = 128 * 2**10
+MAX_LINE_BYTES = 8 * 2**20
+
+Remark = Callable[[str], None]
+
+
+def files_under(folder: Path, remark: Remark) -> list[Path]:
+    """Regular files, each once however many links name it."""
+    found: dict[Path, Path] = {}
+    for parent, _, names in os.walk(folder, onerror=lambda error: remark(f"{error.filename}: {error.strerror}")):
+        for path in (Path(parent, name) for name in sorted(names)):
+            if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises when the folder may not be searched
+                found.setdefault(path.resolve(), path)
+    return sorted(found.values())
+
+
+def blocks_of(path: Path, remark: Remark) -> Iterator[bytes]:
+    """Each block ends with a newline. A line over the limit comes as an empty one, so that it is still counted."""
+    block = b""
+    try:
+        with _open(path) as stream:
+            while block := stream.read1(BLOCK_BYTES):
+                if not block.endswith(b"\n"):
+                    block = _finish_line(block, stream, remark)
+                yield block
+                block = b""
+    except (OSError, EOFError, zlib.error) as error:
+        remark(f"could not be read to its end: {getattr(error, 'strerror', None) or error}")
+        if block:
+            yield block + b"\n"
+
+
+def _open(path: Path) -> BufferedIOBase:
+    if path.suffix == ".gz":
+        return gzip.open(path)
+    return bz2.open(path) if path.suffix == ".bz2" else path.open("rb")
+
+
+def _finish_line(block: bytes, stream: BufferedIOBase, remark: Remark) -> bytes:
+    rest = stream.readline(MAX_LINE_BYTES)
+    if rest.endswith(b"\n"):
+        return block + rest
+    if len(rest) < MAX_LINE_BYTES:
+        return block + rest + b"\n"
+    remark(f"a line is over the limit of {MAX_LINE_BYTES // 2**20} MiB, and was not parsed")
+    while rest and not rest.endswith(b"\n"):
+        rest = stream.readline(BLOCK_BYTES)
+    return block[: block.rfind(b"\n") + 1] + b"\n"
