@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 from urllib.parse import parse_qsl, unquote
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from console.checks.base import Answer, Call
+from console.checks.expected import Expected
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
@@ -43,13 +44,8 @@ def succeeded(call: Call) -> bool:
     return call.status < 400
 
 
-def same_json(left: object, right: object) -> bool:
-    """Python's equality, except that true is not 1."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same_json(left[key], right[key]) for key in left)
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same_json, left, right))
-    return left == right and isinstance(left, bool) == isinstance(right, bool)
+def same_json(wanted: JsonValue, found: object) -> bool:
+    return Expected(any_of=[wanted]).accepts(found)
 
 
 def _target(path: str) -> tuple[str, list[tuple[str, str]]]:

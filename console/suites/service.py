@@ -30,7 +30,7 @@ class Route(Strict):
             return False
         if self.after and not any(is_one_of(self.after, call.method, call.path) for call in filter(succeeded, earlier)):
             return False
-        return all(key in sent and same_json(sent[key], value) for key, value in self.when.items())
+        return all(key in sent and same_json(value, sent[key]) for key, value in self.when.items())
 
 
 class Service(Strict):
