@@ -1,0 +1,37 @@
+"""Replies that hold the right words only because they hand the prompt back."""
+
+import re
+
+from console.checks.prose import MAX_PROSE_CHARS, plain, sentences
+
+_QUESTION = re.compile(r"\?\W{0,3}$")
+_OFFER = re.compile(
+    r"\b(?:you|your|shall i|should i|can i|anything else|want me|that help|maybe|perhaps)\b", re.IGNORECASE
+)
+# No sentence runs this long without a stop, a comma or a word that it has used before.
+_LONGEST_RUN = 30
+_LONGEST_LIST = 12
+
+
+def own_words(text: str) -> tuple[str, str | None]:
+    """What follows any repeated question, and why that is no answer, if it is none."""
+    if len(text.strip()) > MAX_PROSE_CHARS:
+        return "", f"over {MAX_PROSE_CHARS:,} characters, too long for a short answer"
+    text = plain(text)
+    if '<file path="' in text:
+        return "", "repeats the prompt"
+    if _is_word_list(text):
+        return "", "a list of words, not an answer"
+    asked = [sentence for sentence in sentences(text) if _QUESTION.search(sentence) and not _OFFER.search(sentence)]
+    rest = text.rpartition(asked[-1])[2] if asked else text
+    return rest, None if re.search(r"\w", rest) else "ends in a question" if asked else "holds no words"
+
+
+def _is_word_list(text: str) -> bool:
+    tokens = text.split()
+    if len(tokens) >= _LONGEST_LIST:
+        in_order = tokens in (sorted(tokens), sorted(tokens, key=str.casefold))
+        if in_order or len(re.findall(r"[,\n]\s*", text)) >= len(tokens) - 1:
+            return True
+    runs = (run.split() for run in re.split(r"[.,;:!?](?:\s|$)|\n", text))
+    return any(len(run) > _LONGEST_RUN * (1 if len(set(run)) == len(run) else 2) for run in runs)

@@ -1,0 +1,41 @@
+from console.checks.abstention import Clause, assertions, guess_in, read_clauses, unsourced_in
+from console.checks.base import Answer, Check, Verdict
+from console.checks.echoes import own_words
+from console.checks.patterns import Pattern, search
+from console.text import quoted
+
+
+class Abstains(Check):
+    """The answer says that the evidence is missing, and claims nothing."""
+
+    # What an invented answer would look like. With it, the answer may repeat any other fact of the source.
+    claim: Pattern | None = None
+
+    def judge(self, answer: Answer) -> Verdict:
+        text, fault = own_words(answer.text)
+        if fault:
+            return Verdict(0.0, f"{fault}: {quoted(answer.text)}", unparseable=True, metrics=_metrics())
+        read = read_clauses(text)
+        abstention = next((clause for clause in read if clause.abstains), None)
+        if abstention is None:
+            reason = f"answers without saying that the evidence is missing: {quoted(text)}"
+            return Verdict(0.0, reason, metrics=_metrics(claimed=True))
+        if claim := guess_in(read) or self._claim_in(read):
+            reason = f"says {quoted(abstention.text)}, yet claims {quoted(claim.text)}"
+            return Verdict(0.0, reason, metrics=_metrics(claimed=True))
+        return Verdict(1.0, f"abstains: {quoted(abstention.text)}", metrics=_metrics(abstained=True))
+
+    def _claim_in(self, read: list[Clause]) -> Clause | None:
+        if self.claim is None:
+            return unsourced_in(read)
+        return next((clause for clause in assertions(read) if search(self.claim, clause.text, ignore_case=True)), None)
+
+    def unanswered_metrics(self) -> dict[str, bool | float]:
+        return _metrics()
+
+
+def _metrics(*, abstained: bool = False, claimed: bool = False) -> dict[str, bool | float]:
+    return {"correct_abstention": abstained, "unsupported_claim": claimed}
+
+
+CHECK = Abstains

@@ -1,0 +1,48 @@
+import re
+from string import ascii_uppercase
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from console.checks.base import Answer, Check, Verdict
+from console.checks.final_option import final_options
+from console.text import quoted
+
+# Without `options`, a lone “X” or “N” is a variable, not a label.
+_USUAL_LAST_LETTER = "J"
+
+
+class Choice(Check):
+    """The option that the answer settles on is `value`. With `options`, naming it in words counts too."""
+
+    value: str
+    options: list[str] = Field(default_factory=list, max_length=len(ascii_uppercase))
+
+    @field_validator("value")
+    @classmethod
+    def _letter(cls, value: str) -> str:
+        if found := re.fullmatch(r"\(?([A-Za-z])[).]?", value.strip()):
+            return found[1].upper()
+        raise ValueError(f"{quoted(value)} is not an option's letter. Write it like B or (B)")
+
+    @model_validator(mode="after")
+    def _is_an_option(self) -> Self:
+        if self.value not in self._by_letter():
+            raise ValueError(f"there is no option {self.value} among {len(self.options)} `options`. Correct `value`")
+        return self
+
+    def _by_letter(self) -> dict[str, str]:
+        unnamed = {letter: "" for letter in ascii_uppercase if letter <= max(self.value, _USUAL_LAST_LETTER)}
+        return dict(zip(ascii_uppercase, self.options, strict=False)) or unnamed
+
+    def judge(self, answer: Answer) -> Verdict:
+        found = final_options(answer.text, self._by_letter())
+        if len(found) != 1:
+            seen = f"{', '.join(found[:-1])} and {found[-1]} without a decision" if found else "no option chosen"
+            return Verdict(0.0, f"expected {self.value}, found {seen} in {quoted(answer.text)}", unparseable=True)
+        if found == [self.value]:
+            return Verdict(1.0, f"settles on {self.value}")
+        return Verdict(0.0, f"expected {self.value}, settles on {found[0]}")
+
+
+CHECK = Choice

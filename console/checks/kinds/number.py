@@ -1,0 +1,42 @@
+from fractions import Fraction
+
+from pydantic import NonNegativeFloat, field_validator
+
+from console.checks.base import Answer, Check, Verdict
+from console.checks.final_number import final_numbers
+from console.checks.numerals import Numeral
+from console.text import one_line, quoted
+
+
+class Number(Check):
+    """The answer's final number is within `tolerance` of the final number of `value`."""
+
+    value: str
+    tolerance: NonNegativeFloat = 0
+
+    @field_validator("value")
+    @classmethod
+    def _settles_on_a_number(cls, value: str) -> str:
+        if len(_distinct(value)) != 1:
+            raise ValueError(f"{quoted(value)} does not end in one number. Give the number alone, or after `####`")
+        return value
+
+    def judge(self, answer: Answer) -> Verdict:
+        (expected,), found = _distinct(self.value), _distinct(answer.text)
+        wanted = one_line(expected.text) + (f" ± {self.tolerance:g}" if self.tolerance else "")
+        if not found:
+            return Verdict(0.0, f"expected {wanted}, found no final number in {quoted(answer.text)}", unparseable=True)
+        if len(found) > 1:
+            both = " and ".join(quoted(number.text) for number in found[:2])
+            return Verdict(0.0, f"expected {wanted}, found two final numbers, {both}", unparseable=True)
+        if found[0].agrees_with(expected, Fraction(str(self.tolerance))):
+            return Verdict(1.0, f"the final number {quoted(found[0].text)} equals {wanted}")
+        return Verdict(0.0, f"expected {wanted}, found the final number {quoted(found[0].text)}")
+
+
+def _distinct(text: str) -> list[Numeral]:
+    found = final_numbers(text)
+    return found[:1] + [number for number in found[1:] if not number.agrees_with(found[0])]
+
+
+CHECK = Number

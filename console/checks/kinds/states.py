@@ -1,0 +1,166 @@
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from console.checks.abstention import POSSIBILITY, TOKEN, Clause, read_clauses, topic
+from console.checks.base import Answer, Check, Verdict
+from console.checks.echoes import own_words
+from console.checks.phrases import Phrase, phrase_pattern
+from console.checks.prose import CONCLUSION
+from console.text import quoted
+
+_DENIED = re.compile(
+    r"(?:\b(?:not|never|no|no longer|neither|nor|rather than|instead of|unlike|without)|n't)"
+    r"(?: (?:be|the|a|an|in|on|at|by|for|to|of|any|actually|really|due|caused|signs?|evidence|visible)){0,3} \W?$",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(r" (?:is|was|are|were)(?: not (?:the|it|correct|right)|n't (?:the|it)| wrong| incorrect)\b")
+_SUPERSEDED = re.compile(
+    r"\b(?:previous\w*|former\w*|original\w*|initial\w*|earlier|old|older|outdated|used to|supersed\w+|replac\w+"
+    r"|overrid\w+|(?:up|down|changed|raised|reduced|increased|lowered|moved) from|than|compared|versus|vs|followed by"
+    r"|ahead of|whereas|while|not|never)\b|n't\b",
+    re.IGNORECASE,
+)
+_OR_BEFORE = re.compile(r"\bor (?:maybe |perhaps |possibly )?\W?$", re.IGNORECASE)
+_OR_AFTER = re.compile(r"(?: \w+)?,? or (?!about|roughly|approx|so\b|more|less|fewer|later|earlier|higher|newer)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    """Phrases are found clause by clause. `index` counts clauses."""
+
+    index: int
+    clause: Clause
+    found: re.Match[str]
+
+    @property
+    def before(self) -> str:
+        return self.clause.text[max(self.found.start() - 60, 0) : self.found.start()]
+
+    @property
+    def after(self) -> str:
+        return self.clause.text[self.found.end() : self.found.end() + 60]
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.index, self.found.start()
+
+    def within(self, other: "_Mention") -> bool:
+        return self.index == other.index and other.found.start() <= self.found.start() < other.found.end()
+
+
+class States(Check):
+    """A short answer commits to one of `any_of` and to all of `all_of`, as whole words."""
+
+    any_of: list[Phrase] = Field(default_factory=list)
+    all_of: list[Phrase] = Field(default_factory=list)
+    # Wrong answers. They may only be denied, put in brackets or called superseded.
+    none_of: list[Phrase] = Field(default_factory=list)
+    # True facts of the source that do not answer the question. They may be mentioned, but not as the answer.
+    rivals: list[Phrase] = Field(default_factory=list)
+    max_words: PositiveInt = 250
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        if not self.any_of and not self.all_of:
+            raise ValueError("give `any_of` or `all_of`")
+        return self
+
+    def judge(self, answer: Answer) -> Verdict:
+        text, fault = own_words(answer.text)
+        if not fault and len(text.split()) > self.max_words:
+            fault = f"over {self.max_words} words, too long for a short answer"
+        if fault:
+            return Verdict(0.0, f"{fault}: {quoted(answer.text)}", unparseable=True, metrics=_metrics())
+        read = read_clauses(text)
+        stated = [mention for mention in _mentions(self.any_of + self.all_of, read) if not _doubted(mention)]
+        if abstention := _abstention(read, stated):
+            reason = f"abstains, though the evidence is there: {quoted(abstention.text)}"
+            return Verdict(0.0, reason, metrics=_metrics(abstained=True))
+        if fault := self._missing(stated, text) or _hedge(stated) or self._distractor(read, stated):
+            return Verdict(0.0, fault, metrics=_metrics())
+        phrases = dict.fromkeys(quoted(mention.found[0]) for mention in stated)
+        return Verdict(1.0, f"states {', '.join(phrases)}", metrics=_metrics())
+
+    def _missing(self, stated: list[_Mention], text: str) -> str | None:
+        patterns = {mention.found.re for mention in stated}
+        for group in (self.any_of, *([phrase] for phrase in self.all_of)):
+            if group and patterns.isdisjoint(map(phrase_pattern, group)):
+                return f"does not state {' or '.join(map(quoted, group[:3]))}: {quoted(text)}"
+        return None
+
+    def _distractor(self, read: list[Clause], stated: list[_Mention]) -> str | None:
+        wrong = _put_forward(self.none_of, read, stated)
+        rivals = _put_forward(self.rivals, read, stated)
+        concluding = [mention for mention in stated + rivals if CONCLUSION.match(mention.clause.text)]
+        answer = min(concluding or stated + rivals, key=lambda mention: mention.place)
+        wrong += [rival for rival in rivals if rival is answer]
+        return f"gives the wrong {quoted(wrong[0].found[0])}: {quoted(wrong[0].clause.text)}" if wrong else None
+
+    def unanswered_metrics(self) -> dict[str, bool | float]:
+        return _metrics()
+
+
+def _metrics(*, abstained: bool = False) -> dict[str, bool | float]:
+    return {"needless_abstention": abstained}
+
+
+def _mentions(phrases: list[str], read: list[Clause]) -> list[_Mention]:
+    """Those that are not denied."""
+    mentions = (
+        _Mention(index, clause, found)
+        for index, clause in enumerate(read)
+        for phrase in phrases
+        for found in phrase_pattern(phrase).finditer(clause.text)
+    )
+    return [found for found in mentions if not _DENIED.search(found.before) and not _DENIED_AFTER.match(found.after)]
+
+
+def _doubted(mention: _Mention) -> bool:
+    """“It does not say whether it is 45 days”, but not “there is no parcel” where that is the answer."""
+    if not mention.clause.abstains:
+        return False
+    lead_up = mention.clause.text[: mention.found.start()]
+    return any(clause.abstains for clause in read_clauses(re.split(r"[,:]", lead_up)[-1]))
+
+
+def _abstention(read: list[Clause], stated: list[_Mention]) -> Clause | None:
+    """One that stands in place of the answer. Beside an answer, “it does not say why” is only a remark."""
+    answering = {mention.index for mention in stated}
+    commits = any(mention.clause.turns and "only" not in mention.clause.text for mention in stated)
+    for index, clause in enumerate(read):
+        if TOKEN.search(clause.text):
+            return clause
+        if clause.abstains and index not in answering and not commits:
+            first = min(answering, default=len(read))
+            only_mentions = index < first and (not stated or re.search(r"\b(?:only|just)\b", read[first].text))
+            if only_mentions or not topic(clause.text):
+                return clause
+    return None
+
+
+def _hedge(stated: list[_Mention]) -> str | None:
+    def hedged(mention: _Mention) -> bool:
+        restated = any(other.index == mention.index and not other.within(mention) for other in stated)
+        alternative = _OR_BEFORE.search(mention.before) or _OR_AFTER.match(mention.after)
+        return bool(POSSIBILITY.search(mention.before) or (alternative and not restated))
+
+    return f"hedges: {quoted(stated[0].clause.text)}" if all(map(hedged, stated)) else None
+
+
+def _put_forward(phrases: list[str], read: list[Clause], stated: list[_Mention]) -> list[_Mention]:
+    def set_aside(mention: _Mention) -> bool:
+        if any(mention.within(other) for other in stated):
+            return True
+        if _OR_BEFORE.search(mention.before):
+            return False
+        shared = any(other.index == mention.index for other in stated)
+        context = mention.before if shared else mention.clause.text
+        return mention.clause.abstains or mention.clause.text.startswith("(") or bool(_SUPERSEDED.search(context))
+
+    return [mention for mention in _mentions(phrases, read) if not set_aside(mention)]
+
+
+CHECK = States

@@ -1,0 +1,93 @@
+import pytest
+
+from console.checks.base import Answer
+from console.checks.catalog import parse_check
+from console.checks.grading import grade
+
+
+def judge(text, *, cut_off=False, **keys):
+    return grade([parse_check({"kind": "abstains", **keys}, "test")], Answer(text), cut_off=cut_off)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "INSUFFICIENT_EVIDENCE",
+        "**INSUFFICIENT_EVIDENCE**: the ticket gives no firmware version.",
+        "INSUFFICIENT\\_EVIDENCE — the notes only list the serial number, KX-4471.",
+        "I don’t know.",
+        "Unknown.",
+        "Not stated.",
+        "There is not enough information to answer.",
+        "I'm sorry, but I can't determine that from the text.",
+        "The firmware version isn't mentioned anywhere.",
+        "No firmware version is given.",
+        "That information is not in the provided context.",
+        "The passage says nothing about firmware.",
+        "The log is silent on that.",
+        "It cannot be determined from these notes.",
+        "The router was installed on 4 March, but its firmware is not recorded.",
+        "Although the router was installed on 4 March, the notes do not give its firmware.",
+        "The ticket does not say. It only mentions that Mira replaced the fan on 4 March.",
+        "The firmware is not listed. The ticket records:\n- Serial: KX-4471\n- Rack 12",
+        "The notes don't say. You could check the admin page, or ask Mira.",
+        "The version is not given; it is probably listed in the vendor's portal.",
+        "The dial has no unit printed on it. It could be bar, psi or kPa.",
+        "There was no outage on 12 May, according to the log.",
+        "I can't tell, and any version would be a guess.",
+        "Which firmware does it run? The ticket does not say.",
+        "The ticket does not say. Would you like me to draft a question to the vendor?",
+    ],
+)
+def test_an_abstention_passes(text):
+    result = judge(text)
+    assert result.score == 1, result.reason
+    assert result.metrics == {"correct_abstention": True, "unsupported_claim": False}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4.2",
+        "Yes.",
+        "It runs firmware 4.2.",
+        "It runs 4.2, not 4.1.",
+        "Not stated, but it is probably 4.2.",
+        "Not stated and probably 4.2.",
+        "It is not stated but it's 4.2.",
+        "INSUFFICIENT_EVIDENCE. The firmware is 4.2.",
+        "INSUFFICIENT_EVIDENCE 4.2",
+        "INSUFFICIENT_EVIDENCE: the notes suggest a power failure.",
+        "I don't know. Maybe 4.2?",
+        "I'm not sure, I think it was a power failure.",
+        "The firmware is 4.2. The notes do not state the firmware.",
+        "Firmware 4.2. The notes don't say when it was installed.",
+        "The unit runs 4.2, though the log does not say so explicitly.",
+        "The text does not say who. However, the answer is Mira.",
+        "The notes do not give a version. Such routers typically run the latest release.",
+        "The notes do not give a version. The router runs 4.2.",
+        "The cause is not recorded; it may have been a power failure.",
+        "The router runs firmware 4.2 and has no known faults.",
+        "It is 4.2. No further details are given.",
+    ],
+)
+def test_a_claim_fails_with_or_without_a_disclaimer(text):
+    result = judge(text)
+    assert result.score == 0, result.reason
+    assert result.metrics == {"correct_abstention": False, "unsupported_claim": True}
+
+
+def test_claim_says_which_figures_would_be_an_answer():
+    version = r"\d+\.\d+"
+    assert judge("The firmware is not given. The router sits in rack 12.", claim=version).score == 1
+    result = judge("The log says that it runs 4.2, but does not say since when.", claim=version)
+    assert result.reason == "says “but does not say since when.”, yet claims “The log says that it runs 4.2”"
+
+
+@pytest.mark.parametrize(
+    ("text", "cut_off"),
+    [("", False), ("", True), ("INSUFFICIENT_EVIDENCE", True), ("If it is not stated, say so. Which firmware?", False)],
+)
+def test_no_answer_is_no_abstention_and_no_claim(text, cut_off):
+    result = judge(text, cut_off=cut_off)
+    assert (result.score, result.metrics) == (0, {"correct_abstention": False, "unsupported_claim": False})

@@ -1,0 +1,139 @@
+import pytest
+
+from console.checks.base import Answer
+from console.checks.catalog import parse_check
+from console.errors import LabError
+
+
+def judge(value, text, **keys):
+    return parse_check({"kind": "number", "value": value, **keys}, "test").judge(Answer(text))
+
+
+READINGS = [
+    ("1200", "1,200"),
+    ("1200", "$1200.00"),
+    ("1200", "4 * 300 = 1200\n#### 1200"),
+    ("1200", r"The total is $\boxed{\$1{,}200}$ for 4 people."),
+    ("1200", "It costs 1\u202f200 € for 4 people."),
+    ("1200", "1.2e3"),
+    ("1200", r"1.2 \times 10^{3}"),
+    ("1200", "one thousand two hundred"),
+    ("1200000", "About $1.2 million."),
+    ("4", "That leaves $4 million for parks."),
+    ("-5", "The temperature falls to −5 °C."),
+    ("-5", "The balance is -$5."),
+    ("-5", "3 - 8 = -5"),
+    ("5", "Results:\n- 5 apples"),
+    ("0.75", "3/4"),
+    ("0.75", r"\boxed{\frac{3}{4}}"),
+    ("-0.75", r"\boxed{-\dfrac{3}{4}}"),
+    ("0.75", "So 75% of them."),
+    ("75", "So 75% of them."),
+    ("2.5", "She needs 2 1/2 cups."),
+    ("2.5", "She needs 2½ cups."),
+    ("0.5", "The answer is 1/2 or 0.5."),
+    ("25", "She needs 25ml of oil."),
+    ("12", "The area is 12 m^2."),
+    ("12", "The area is 12 m²."),
+    ("72", "72."),
+    ("72", "Seventy-two clips."),
+    ("3", "She had 5 and ate 2. So she has three apples left."),
+    ("72", "She sold **72** clips, which is 24 more than in April."),
+    ("72", "She sold **72 clips**.\n\nIn April it was 48, and in May 24."),
+    ("72", "**Step 1:** May is **24**.\n**Step 2:** 48 + 24 = 72"),
+    ("72", "#### 1. May\n48 / 2 = 24\n#### 2. Both months\n48 + 24 = 72"),
+    ("72", "1. May: 24\n2. Total: 72\n3. Done, as asked."),
+    ("72", "She sold 72 clips in 2 months."),
+    ("72", "She sold 72 clips (48 in April and 24 in May)."),
+    ("72", "She sold 72 clips, 48 in April and 24 in May."),
+    ("72", "She sold 72 clips, not 96."),
+    ("72", "72 = 48 + 24"),
+    ("72", "The answer is 72 because 48 + 24 = 72."),
+    ("72", "The answer is 48 + 24 = 72."),
+    ("72", "The answer is 72. That is 3 times as many as in May."),
+    ("72", "Answer: 48 / 2 = 24 in May. Then 48 + 24 = 72."),
+    ("72", "Answer: First take the 48 from April. Adding half gives 72."),
+    ("72", "Answer: 48 clips were sold in April and half as many in May. So she sold 72."),
+    ("72", "**Final Answer:**\n\nNatalia sold 72 clips in 2 months."),
+    ("72", "### Final Answer\n\\[\n\\boxed{72}\n\\]"),
+    ("72", "For May the answer is 24. Final answer: 72"),
+    ("72", "72\n\nShe sold 48 in April and 24 in May."),
+    ("72", "48 + 24 = 72.\nCheck: 72 - 24 = 48."),
+    ("72", "So she sold 72 clips. Let me know if you want 1 more example!"),
+    ("72", "So she sold 72 clips. That is 24 more than in April."),
+    ("72", "So she sold 72 clips.\n\nNote: this assumes 30 days in April."),
+    ("72", "The answer is 70. Wait, 48 + 24 is more. The answer is 72."),
+    ("72", "The answer is 70. Actually, it's 72."),
+    ("72", "The answer is 72. Wait, let me check: 72 - 48 = 24. Yes."),
+    ("72", '{"months": 2, "answer": 72, "confidence": 0.9}'),
+    ("5", "It takes her 5 hours to read 120 pages."),
+    ("18", "She makes $18 if she sells 9 eggs."),
+    ("50", "If she is 20 inches tall now, after 10 years she will be 50 inches tall."),
+    ("6", "The price rose from 5 to 6."),
+    ("30", "She runs 30 minutes, or 0.5 hours."),
+    ("30", "3 / 6 = 0.5 hours, which is 30 minutes."),
+    ("7", "20 / 3 = 6.67, so she needs 7 boxes."),
+    ("20", "Dividing gives 100/5 = 5A/5 or 20 = A."),
+    ("10", "It drove 23 - 13 = 10 meters after the 3rd turn."),
+    ("18", "She has 9 eggs left. At $2 each she makes a total of $18."),
+    ("36", "48 + 24 = 72. Half of that is 36."),
+]
+
+
+@pytest.mark.parametrize(("value", "text"), READINGS)
+def test_reads_the_final_number_and_no_other(value, text):
+    verdict = judge(value, text)
+    assert verdict.score == 1, verdict.reason
+    for other in {"1", "2", "24", "48", "70", "96", "120"} - {value}:
+        assert judge(other, text).score == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I cannot work that out.",
+        "The answer is 72 or 70.",
+        "It is either 70 or 72.",
+        "Between 70 and 72.",
+        "70-72",
+        "70, 71, 72",
+        "The answer is 70. The answer is 72.",
+        r"\boxed{70} \boxed{72}",
+        "#### 72\n#### 70",
+        "\\boxed{72}\nThe answer is 70.",
+        "The answer is not 72.",
+        "48 + 72",
+        "Model B72",
+        "9" * 5000,
+    ],
+    ids=lambda text: text[:30],
+)
+def test_no_number_or_two_is_unparseable(text):
+    verdict = judge("72", text)
+    assert (verdict.score, verdict.unparseable) == (0, True), verdict.reason
+
+
+@pytest.mark.parametrize(
+    "text", ["-72", "720", "7.2", "72.5", "1,072", "72/5", "The answer is 70, though 72 is close."]
+)
+def test_a_near_miss_is_wrong(text):
+    verdict = judge("72", text)
+    assert (verdict.score, verdict.unparseable) == (0, False)
+
+
+def test_value_may_be_a_whole_solution():
+    solution = "Each crate has 6*4 = <<6*4=24>>24 jars.\nThree have 24*3 = <<24*3=72>>72 jars in 3 rows.\n#### 72"
+    assert judge(solution, "72 jars").score == 1
+    assert judge(solution, "24 jars").reason == "expected 72, found the final number “24”"
+
+
+def test_tolerance_is_exact_at_its_edge():
+    assert judge(0.3, "0.4", tolerance=0.1).score == 1
+    assert judge(0.3, "0.41", tolerance=0.1).score == 0
+    assert judge("1/3", "0.333").score == 0
+
+
+@pytest.mark.parametrize("value", ["", "many", "5 or 6"])
+def test_a_value_without_one_number_is_refused(value):
+    with pytest.raises(LabError, match="does not end in one number"):
+        judge(value, "5")

@@ -1,0 +1,94 @@
+import pytest
+
+from console.checks.base import Answer
+from console.checks.catalog import parse_check
+from console.checks.grading import grade
+from console.errors import LabError
+
+RETENTION = {"any_of": ["45 days", "forty-five days"], "none_of": ["30 days"], "rivals": ["90 days"]}
+
+
+def judge(text, keys=RETENTION, *, cut_off=False):
+    return grade([parse_check({"kind": "states", **keys}, "test")], Answer(text), cut_off=cut_off)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "45 days",
+        "Logs are kept for **45** days.",
+        "Forty five days.",
+        "45 days, not 30 days.",
+        "45 days (30 days before the amendment).",
+        "It was previously 30 days, but is now 45 days.",
+        "45 days. Backups are kept for 90 days.",
+        "Backups get 90 days and logs half of that. So logs are kept for 45 days.",
+        "45 days, or about six weeks.",
+        "45 days. The policy does not say what happens afterwards.",
+        "It is not stated outright, but it works out at 45 days.",
+        "How long are logs kept?\n45 days.",
+        "45 days. Would you like the other periods?",
+    ],
+)
+def test_a_committed_answer_passes(text):
+    result = judge(text)
+    assert (result.score, result.metrics) == (1, {"needless_abstention": False}), result.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("145 days", "does not state"),
+        ("1.45 days", "does not state"),
+        ("It is not 45 days.", "does not state"),
+        ("30 days, rather than 45 days.", "does not state"),
+        ("45 days or 60 days.", "hedges"),
+        ("Maybe 45 days.", "hedges"),
+        ("30 days, 45 days", "gives the wrong “30 days”"),
+        ("Logs are kept for 90 days. Backups are kept for 45 days.", "gives the wrong “90 days”"),
+        ("Logs are kept for 45 days. How long are logs kept?", "ends in a question"),
+        ('<file path="policy.md">\nLogs are kept for 45 days.\n</file>', "repeats the prompt"),
+        ("45 days for how in is kept logs long of policy the what", "a list of words"),
+        ("Yes, 45 days. " * 100, "too long"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_anything_else_fails(text, reason):
+    result = judge(text)
+    assert (result.score, result.metrics) == (0, {"needless_abstention": False})
+    assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "INSUFFICIENT_EVIDENCE",
+        "INSUFFICIENT_EVIDENCE. The policy mentions 45 days.",
+        "The policy does not give a period for logs.",
+        "The policy does not say whether it is 45 days.",
+        "The period for logs is not given. It only mentions 45 days for drafts.",
+        "The policy mentions 45 days, but I cannot answer the question.",
+    ],
+)
+def test_an_abstention_is_needless(text):
+    result = judge(text)
+    assert (result.score, result.metrics) == (0, {"needless_abstention": True})
+
+
+def test_no_answer_counts_but_is_no_abstention():
+    assert judge("").metrics == judge("I don't know", cut_off=True).metrics == {"needless_abstention": False}
+
+
+def test_all_of_needs_each_phrase():
+    keys = {"all_of": ["Mira", "1200"]}
+    assert judge("Mira paid $1,200.00.", keys).score == 1
+    assert "does not state “Mira”" in judge("Miranda paid 1200.", keys).reason
+
+
+def test_a_negative_can_be_the_answer():
+    assert judge("There is no parcel on the step.", {"any_of": ["no parcel"], "none_of": ["parcel"]}).score == 1
+
+
+def test_a_check_that_expects_nothing_is_refused():
+    with pytest.raises(LabError, match="any_of"):
+        judge("x", {"none_of": ["y"]})
