@@ -14,7 +14,9 @@ from console.sources import Sources
 from console.suites.case import Case, Message, Prompt, Suite, suite_id
 from console.suites.catalog import find_suite
 from console.suites.images import read_image
-from console.suites.schema import CaseTable, SharedKeys, SuiteTable
+from console.suites.rows import is_dataset
+from console.suites.schema import CaseTable, DatasetTable, SharedKeys, SuiteTable
+from console.text import one_line
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ def choose_cases(cases: list[Case], ids: Iterable[str], where: str) -> list[Case
 def _merge(path: Path, sources: Sources, callers: tuple[Path, ...]) -> _Merged:
     if path in callers:
         raise LabError(f"{path} extends or includes itself, by way of {callers[-1]}. Break the circle.")
+    if is_dataset(path):
+        # Named with its ending, so that `rag.csv` never takes the place of the suite `rag` on the scoreboard.
+        name = one_line(path.name, 200)
+        return _Merged(SuiteTable(name=name, dataset=DatasetTable(path=str(path))), name, path, path)
     table = validate(SuiteTable, parse_toml(sources.read(path), path), str(path))
     if table.extends is None:
         return _Merged(table, table.name, path, path)
@@ -107,6 +113,10 @@ def _case_tables(merged: _Merged, sources: Sources) -> Iterator[tuple[str, dict[
     """Each case's keys, with the words that name its place in a message."""
     for number, keys in enumerate(merged.table.cases, 1):
         yield f"{merged.cases_file}, case {keys.get('id', number)!r}", keys
+    if merged.table.dataset:
+        from console.suites.dataset import dataset_cases  # Jinja is slow to import.
+
+        yield from dataset_cases(merged.table.dataset, merged.cases_file, sources)
 
 
 def _prompt(case: CaseTable, sources: Sources, where: str) -> Prompt:

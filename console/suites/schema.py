@@ -1,9 +1,10 @@
 """The keys of suite.toml."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
+from console.errors import did_you_mean
 from console.files import Strict
 from console.suites.case import Api, Difficulty, Message, SampleAnswer
 from console.suites.service import Service
@@ -50,6 +51,24 @@ class CaseTable(SharedKeys):
         return self
 
 
+class DatasetTable(Strict):
+    """Its other keys are those of a case, with templates for strings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    path: str
+    decimal: Literal[".", ","] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, keys: object) -> object:
+        known = [*cls.model_fields, *CaseTable.model_fields]
+        for key in keys if isinstance(keys, dict) else ():
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}.{did_you_mean(key, known) or ' Remove it.'}")
+        return keys
+
+
 class SuiteTable(SharedKeys):
     name: Name
     version: Name | None = None
@@ -62,4 +81,4 @@ class SuiteTable(SharedKeys):
     check_defaults: dict[str, dict[str, Any]] = Field(default_factory=dict)
     # Validated a case at a time, so that a message can name the case.
     cases: list[dict[str, Any]] = Field(default_factory=list)
-    dataset: dict[str, Any] | None = None
+    dataset: DatasetTable | None = None

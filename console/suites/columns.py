@@ -1,0 +1,34 @@
+"""Finding a column by the name that a person would give it."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+
+@lru_cache(maxsize=1024)
+def folded(name: str) -> str:
+    """`Expected Answer`, `expected-answer` and `expected_answer` are one name."""
+    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+
+
+@lru_cache(maxsize=256)
+def _spellings(columns: tuple[str, ...]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column in columns:
+        found.setdefault(folded(column), []).append(column)
+    return found
+
+
+def columns_called(row: Mapping[str, Any], *names: str) -> list[str]:
+    spellings = _spellings(tuple(row))
+    return [column for name in names for column in spellings.get(name, ())]
+
+
+def is_blank(value: object) -> bool:
+    """NaN is how pandas writes an empty cell."""
+    return not value.strip() if isinstance(value, str) else value is None or value != value or value == []
+
+
+class RowFault(Exception):
+    """What is wrong with one row. Whoever catches it knows the row's place."""
