@@ -28,7 +28,8 @@ def violation(schema: Schema, value: object) -> str | None:
     from referencing import Registry
 
     dialect, plain = _prepared(json.dumps(schema))
-    bounded = extend(dialect, _keywords(dialect.VALIDATORS, thread_time() + MAX_SECONDS))
+    keywords = _keywords(dialect.VALIDATORS, thread_time() + MAX_SECONDS)
+    bounded = extend(dialect, keywords)  # type: ignore[no-untyped-call]
     try:
         # The default registry would fetch a remote `$ref`; an empty one cannot.
         error = next(iter(bounded(plain, registry=Registry()).iter_errors(value)), None)
