@@ -88,7 +88,7 @@ def _run_module(module: ModuleType, outcomes: dict[str, str | None]) -> None:
             super().addSkip(test, reason)
             outcomes[test.id()] = "skipped"
 
-    runner = unittest.TextTestRunner(verbosity=2, resultclass=Recorder)
+    runner = unittest.TextTestRunner(verbosity=2, resultclass=Recorder)  # type: ignore[arg-type]
     runner.run(unittest.defaultTestLoader.loadTestsFromModule(module))
 
 

@@ -23,7 +23,7 @@ from console.text import one_line
 _PYTHON = (sys.executable, "-S", "-P", "-u", "-X", "utf8")
 _START = "import sys; sys.path.append(sys.argv.pop()); from console.sandbox.child import main; main()"
 _OUTPUT_KEPT = 20_000
-_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\./tmp)\w{8}")
+_RANDOM_PART = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\./tmp)\w{8}")
 
 
 class NoSandbox(LabFailure):
@@ -92,8 +92,7 @@ def _run(order: dict[str, Any], folder: str, limits: Limits) -> Outcome:
         finally:
             process.kill()
 
-    printed = output.decode(errors="replace").replace(folder, ".")
-    lines = _ADDRESS.sub("…", report.decode(errors="replace").replace(folder, ".")).split("\n")
+    printed, lines = _repeatable(output, folder), _repeatable(report, folder).split("\n")
     if lines[0] != order["token"]:
         cause = printed.strip().rpartition("\n")[2] or f"it {broken_limit or _how_it_ended(process.returncode)}"
         raise NoSandbox(f"no sandbox: {one_line(cause, 200)}. It needs macOS, or Linux 5.13 or later with Landlock.")
@@ -119,6 +118,12 @@ def _start(folder: str, report_descriptor: int) -> subprocess.Popen[bytes]:
         # Out of reach of the terminal, and of its Ctrl+C, which would pass for a wrong answer.
         start_new_session=True,
     )
+
+
+def _repeatable(written: bytearray, folder: str) -> str:
+    """The text without what differs from one run or machine to the next: paths, addresses and temporary names."""
+    text = written.decode(errors="replace").replace(folder, ".").replace(str(Path(os.__file__).parent), "<python>")
+    return _RANDOM_PART.sub("…", text)
 
 
 def _how_it_ended(status: int) -> str:
