@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar
+from typing import Annotated, ClassVar
+
+from pydantic import StringConstraints
 
 from console.files import Strict
 
@@ -54,11 +56,17 @@ class CannotJudge(Exception):
 class Check(Strict):
     kind: str
     required: bool = False
+    # The name under which a run reports how often this check passed.
+    metric: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")] | None = None
     # A slow check runs in a thread, beside the next generation.
     slow: ClassVar[bool] = False
 
     def judge(self, answer: Answer) -> Verdict:
         raise NotImplementedError
+
+    def remainder(self, answer: Answer) -> Answer:
+        """What the case's other checks see: the answer without any part that is this check's alone."""
+        return answer
 
     def unanswered_metrics(self) -> dict[str, bool | float]:
         """The metrics of an empty or cut-off reply, which `judge` never sees, so that no rate loses its denominator."""

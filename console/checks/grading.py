@@ -24,7 +24,7 @@ def grade(checks: Sequence[Check], answer: Answer, *, cut_off: bool = False) -> 
     if not answer.text.strip():
         return _unanswered(checks, Fault.EMPTY, "empty: the reply holds no answer")
 
-    verdicts = [check.judge(answer) for check in checks]
+    verdicts = [check.judge(_seen_by(check, checks, answer)) for check in checks]
     failed = [(check, verdict) for check, verdict in zip(checks, verdicts, strict=True) if verdict.score < 1]
     vetoes = [verdict for check, verdict in failed if check.required]
     telling = vetoes or [verdict for _, verdict in failed] or verdicts
@@ -37,10 +37,24 @@ def grade(checks: Sequence[Check], answer: Answer, *, cut_off: bool = False) -> 
         reason=f"unparseable: {reason}" if fault is Fault.UNPARSEABLE else reason,
         fault=fault,
         verdicts=tuple((check.kind, verdict) for check, verdict in zip(checks, verdicts, strict=True)),
-        metrics={name: value for verdict in verdicts for name, value in verdict.metrics.items()},
+        metrics={name: value for verdict in verdicts for name, value in verdict.metrics.items()}
+        | _named_metrics(checks, [check for check, _ in failed]),
     )
+
+
+def _seen_by(check: Check, checks: Sequence[Check], answer: Answer) -> Answer:
+    for other in checks:
+        if other.kind != check.kind:
+            answer = other.remainder(answer)
+    return answer
+
+
+def _named_metrics(checks: Sequence[Check], failed: Sequence[Check]) -> dict[str, bool | float]:
+    """A name that several checks share is true when all of them passed."""
+    missed = {check.metric for check in failed}
+    return {check.metric: check.metric not in missed for check in checks if check.metric}
 
 
 def _unanswered(checks: Sequence[Check], fault: Fault, reason: str) -> Grade:
     metrics = {name: value for check in checks for name, value in check.unanswered_metrics().items()}
-    return Grade(0.0, reason, fault, (), metrics)
+    return Grade(0.0, reason, fault, (), metrics | _named_metrics(checks, failed=checks))
