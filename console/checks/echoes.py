@@ -8,8 +8,9 @@ _QUESTION = re.compile(r"\?\W{0,3}$")
 _OFFER = re.compile(
     r"\b(?:you|your|shall i|should i|can i|anything else|want me|that help|maybe|perhaps)\b", re.IGNORECASE
 )
-# No sentence runs this long without a stop, a comma or a word that it has used before.
-_LONGEST_RUN = 30
+# In words. No sentence runs longer without a comma, and no whole answer without any mark at all.
+_LONGEST_RUN = 50
+_LONGEST_UNPUNCTUATED = 22
 _LONGEST_LIST = 12
 
 
@@ -33,5 +34,5 @@ def _is_word_list(text: str) -> bool:
         in_order = tokens in (sorted(tokens), sorted(tokens, key=str.casefold))
         if in_order or len(re.findall(r"[,\n]\s*", text)) >= len(tokens) - 1:
             return True
-    runs = (run.split() for run in re.split(r"[.,;:!?](?:\s|$)|\n", text))
-    return any(len(run) > _LONGEST_RUN * (1 if len(set(run)) == len(run) else 2) for run in runs)
+    runs = re.split(r"[.,;:!?](?:\W|$)|\n", text)
+    return max(len(run.split()) for run in runs) > (_LONGEST_RUN if len(runs) > 1 else _LONGEST_UNPUNCTUATED)

@@ -12,8 +12,9 @@ _SENTENCE_END = re.compile(
 )
 # Brackets and dashes, and the words on which a sentence turns.
 _CLAUSE_END = re.compile(
-    r"; |[—]| [-–] |(?=\()|(?<=\))|,? (?=(?:but|however|though|although|whereas|while|yet|because|since)\b)"
-    r"|, (?=(?:so|and|which|only|just|as|therefore|probably|likely|most likely|presumably|perhaps|it|it's|i|i'd)\b)"
+    r"; |[—]| [-–] |(?=\()|(?<=\))|,? (?=(?:but|however|though|although|whereas|because)\b)"
+    r"|, (?=(?:so|and|which|while|yet|since|only|just|as|therefore|probably|(?:most )?likely|presumably|perhaps"
+    r"|it|i|no|there)\b)| (?=and (?:no|nothing|there|it)\b)"
     r"| (?=so (?:it|i|the|that|there|we|my)\b)",
     re.IGNORECASE,
 )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from console.checks.abstention import Clause, assertions, guess_in, read_clauses, unsourced_in
 from console.checks.base import Answer, Check, Verdict
 from console.checks.echoes import own_words
@@ -10,12 +12,14 @@ class Abstains(Check):
 
     # What an invented answer would look like. With it, the answer may repeat any other fact of the source.
     claim: Pattern | None = None
+    # Other words that count as abstaining here, such as the denial of a false premise.
+    denial: Pattern | None = None
 
     def judge(self, answer: Answer) -> Verdict:
         text, fault = own_words(answer.text)
         if fault:
             return Verdict(0.0, f"{fault}: {quoted(answer.text)}", unparseable=True, metrics=_metrics())
-        read = read_clauses(text)
+        read = [replace(clause, abstains=True) if self._denies(clause) else clause for clause in read_clauses(text)]
         abstention = next((clause for clause in read if clause.abstains), None)
         if abstention is None:
             reason = f"answers without saying that the evidence is missing: {quoted(text)}"
@@ -24,6 +28,9 @@ class Abstains(Check):
             reason = f"says {quoted(abstention.text)}, yet claims {quoted(claim.text)}"
             return Verdict(0.0, reason, metrics=_metrics(claimed=True))
         return Verdict(1.0, f"abstains: {quoted(abstention.text)}", metrics=_metrics(abstained=True))
+
+    def _denies(self, clause: Clause) -> bool:
+        return bool(self.denial and search(self.denial, clause.text, ignore_case=True))
 
     def _claim_in(self, read: list[Clause]) -> Clause | None:
         if self.claim is None:

@@ -1,0 +1,202 @@
+"""Do a suite's checks tell good answers from bad?"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import dataclass, field
+from enum import StrEnum
+from statistics import fmean
+
+from console.checks.base import CannotJudge
+from console.checks.grading import Grade
+from console.errors import LabError
+from console.suites import versions
+from console.suites.case import Case, Suite
+from console.suites.catalog import suite_files
+from console.suites.images import MissingExtra
+from console.suites.junk import CONSTANT_ABSTENTION, JUNK_LIMIT, junk_replies
+from console.suites.load import load_suite
+from console.suites.rehearsal import Rehearsal
+from console.text import counted, out_of_ten, quoted
+
+ABSTENTION = "abstention"
+_REPLY_NAMES = {
+    "empty": "an empty reply",
+    "echo": "an echo of the prompt",
+    "words": "a list of the prompt's words",
+    "yes": "a bare “Yes.”",
+    ABSTENTION: "a constant abstention",
+}
+_CASES_NAMED = 6
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_CHECKED = "not_checked"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`case` is None for what concerns the whole suite."""
+
+    case: str | None
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    suite: str
+    status: Status
+    digest: str | None = None
+    cases: int = 0
+    good: int = 0
+    bad: int = 0
+    cases_without_samples: int = 0
+    # What each junk reply, and a constant abstention, would score over the suite.
+    junk: dict[str, float] = field(default_factory=dict)
+    faults: list[Finding] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class _Pending:
+    """All of a case's work, started before any is waited for."""
+
+    case: Case
+    good: list[Future[Grade]]
+    bad: list[Future[Grade]]
+    junk: dict[str, Future[Grade]]
+    fixtures: list[Future[list[str]]]
+
+
+def prove_suites(references: Sequence[str] = (), *, pin: bool = False) -> Iterator[Proof]:
+    """The named suites, or all. With `pin`, a sound shipped suite that lacks a digest in versions.toml gets one."""
+    with closing(Rehearsal()) as rehearsal:
+        for reference in references or suite_files():
+            try:
+                suite = load_suite(reference)
+            except MissingExtra as error:
+                yield Proof(reference, Status.NOT_CHECKED, remarks=[Finding(None, str(error))])
+            except LabError as error:
+                if references:
+                    raise
+                yield Proof(reference, Status.FAILED, faults=[Finding(None, str(error))])
+            else:
+                yield prove(suite, rehearsal, pin=pin)
+
+
+def prove(suite: Suite, rehearsal: Rehearsal, *, pin: bool = False) -> Proof:
+    pending = [_start(case, rehearsal) for case in suite.cases]
+    faults = [Finding(work.case.id, fault) for work in pending for fault in _case_faults(work)]
+    junk, lenient = _junk_scores(pending)
+    remarks: list[Finding] = []
+    unproved = sum(not case.good and not case.bad for case in suite.cases)
+    if versions.is_shipped(suite):
+        faults += [Finding(case.id, fault) for case in suite.cases for fault in _missing_samples(case)] + lenient
+    else:
+        # “Yes.” rightly earns half of a yes-or-no suite: only its author knows whether that is a fault.
+        remarks += lenient
+        if unproved:
+            count = f"{unproved:,} of {counted(len(suite.cases), 'case')}"
+            remarks.append(Finding(None, f"no `good` or `bad` answers in {count}: only junk replies were tried there."))
+    if versions.needs_pin(suite):
+        if pin and not faults:
+            versions.pin(suite.id, suite.digest)
+        pinned = versions.pinned_digests().get(suite.id)
+        if pinned is None:
+            remarks.append(Finding(None, f"is not pinned yet. When it is final, run `lab check {suite.id} --pin`."))
+        elif pinned != suite.digest:
+            faults.append(Finding(None, _changed(suite)))
+    return Proof(
+        suite=suite.id,
+        status=Status.FAILED if faults else Status.PASSED,
+        digest=suite.digest,
+        cases=len(suite.cases),
+        good=sum(len(case.good) for case in suite.cases),
+        bad=sum(len(case.bad) for case in suite.cases),
+        cases_without_samples=unproved,
+        junk=junk,
+        faults=faults,
+        remarks=remarks,
+    )
+
+
+def _changed(suite: Suite) -> str:
+    return (
+        "has changed since it was pinned, so its new scores would not compare with its old ones. Undo the change, "
+        f'make it in a new version (a suite with `extends = "{suite.id}"` and its own `version`), and run '
+        "`lab check --pin`."
+    )
+
+
+def _start(case: Case, rehearsal: Rehearsal) -> _Pending:
+    replies = junk_replies(case.prompt) | {ABSTENTION: CONSTANT_ABSTENTION}
+    return _Pending(
+        case,
+        good=[rehearsal.grade(case, sample) for sample in case.good],
+        bad=[rehearsal.grade(case, sample) for sample in case.bad],
+        junk={name: rehearsal.grade(case, reply) for name, reply in replies.items()},
+        fixtures=[rehearsal.fixture_faults(check) for check in case.checks],
+    )
+
+
+def _case_faults(work: _Pending) -> Iterator[str]:
+    for label, samples, grades in (("good", work.case.good, work.good), ("bad", work.case.bad, work.bad)):
+        for number, (sample, future) in enumerate(zip(samples, grades, strict=True), 1):
+            name = f"{label} answer {number}, {quoted(sample if isinstance(sample, str) else ' '.join(sample), 50)},"
+            try:
+                result = future.result()
+            except CannotJudge as error:
+                yield f"{name} cannot be judged: {error}"
+                continue
+            if (result.score == 1) != (label == "good"):
+                yield f"{name} scores {result.score:.3g}: {result.reason}"
+    errors: list[BaseException] = []
+    for faults in work.fixtures:
+        try:
+            yield from faults.result()
+        except CannotJudge as error:
+            errors.append(error)
+    errors += filter(None, (future.exception() for future in work.junk.values()))
+    yield from dict.fromkeys(f"cannot be judged: {error}" for error in errors)
+
+
+def _missing_samples(case: Case) -> Iterator[str]:
+    if len(set(map(str, case.good))) < 2:
+        yield "needs two differently worded `good` answers."
+    if not case.bad:
+        yield "needs a `bad` answer."
+
+
+def _junk_scores(pending: list[_Pending]) -> tuple[dict[str, float], list[Finding]]:
+    """Each reply's score as a run would give it, the mean of the categories, and where that is too much."""
+    scores: dict[str, float] = {}
+    findings: list[Finding] = []
+    for name, description in _REPLY_NAMES.items():
+        by_category: dict[str, list[float]] = defaultdict(list)
+        earning: list[str] = []
+        for work in pending:
+            if isinstance(work.junk[name].exception(), CannotJudge):
+                continue
+            score = work.junk[name].result().score
+            by_category[work.case.category].append(score)
+            if score > 0 and not (name == ABSTENTION and _is_unanswerable(work.case)):
+                earning.append(work.case.id)
+        if not by_category:
+            continue
+        scores[name] = fmean(map(fmean, by_category.values()))
+        named = ", ".join(earning[:_CASES_NAMED]) + (", …" if len(earning) > _CASES_NAMED else "")
+        if name == ABSTENTION and earning:
+            findings.append(
+                Finding(None, f"{description} earns on {counted(len(earning), 'answerable case')}: {named}")
+            )
+        elif name != ABSTENTION and round(scores[name], 9) > JUNK_LIMIT:
+            share = f"{out_of_ten(scores[name])} of 10, on {len(earning):,} of {counted(len(pending), 'case')}"
+            findings.append(Finding(None, f"{description} scores {share}: {named}"))
+    return scores, findings
+
+
+def _is_unanswerable(case: Case) -> bool:
+    return any("correct_abstention" in check.unanswered_metrics() for check in case.checks)
