@@ -26,6 +26,8 @@ _SYSTEM_PATHS = {
 _SEATBELT_RULES = (
     "(deny process-fork)",
     "(deny process-exec*)",
+    # Name lookups too, which travel through a Unix socket.
+    "(deny network*)",
     # The pasteboard, preferences and Launch Services act outside the sandbox on a caller's behalf.
     "(deny mach-lookup)",
     # Either of these two reads another process's environment, and `(deny default)` does not cover the second.

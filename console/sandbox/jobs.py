@@ -86,7 +86,7 @@ def _run_module(module: ModuleType, outcomes: dict[str, str | None]) -> None:
 
         def addSkip(self, test: unittest.TestCase, reason: str) -> None:
             super().addSkip(test, reason)
-            outcomes[test.id()] = "skipped"
+            outcomes[getattr(test, "test_case", test).id()] = "skipped"  # A subtest stands for its test.
 
     runner = unittest.TextTestRunner(verbosity=2, resultclass=Recorder)  # type: ignore[arg-type]
     runner.run(unittest.defaultTestLoader.loadTestsFromModule(module))

@@ -13,6 +13,7 @@ import psutil
 from console.text import counted
 
 _POLL_SECONDS = 0.02
+_LONGEST_GAP_SECONDS = 0.5
 # The limit is on CPU time, so that a busy machine fails no right answer. This much longer ends code that only waits.
 _PATIENCE = 4
 _LEAST_FILE_BYTES = 4096
@@ -32,11 +33,12 @@ class Limits:
 
 def watch(process: subprocess.Popen[bytes], streams: dict[int, bytearray], folder: str, limits: Limits) -> str | None:
     """Fill `streams` until the process ends. Returns the limit that it broke, and then it may still be running."""
-    deadline = time.monotonic() + limits.seconds * _PATIENCE
+    waited = 0.0
     with selectors.DefaultSelector() as selector:
         for descriptor in streams:
             selector.register(descriptor, selectors.EVENT_READ)
-        while True:
+        while waited < limits.seconds * _PATIENCE:
+            began = time.monotonic()
             if selector.get_map():
                 for key, _ in selector.select(_POLL_SECONDS):
                     if chunk := os.read(key.fd, 2**16):
@@ -54,8 +56,9 @@ def watch(process: subprocess.Popen[bytes], streams: dict[int, bytearray], folde
                 return limits.out_of_time if process.returncode == -signal.SIGXCPU else None
             if _resident_bytes(process.pid) > limits.memory_mib * 2**20:
                 return f"went over the memory limit of {limits.memory_mib:,} MiB"
-            if time.monotonic() > deadline:
-                return limits.out_of_time
+            # A long gap is the lab's own, as after Ctrl+Z, and is not held against the code.
+            waited += min(time.monotonic() - began, _LONGEST_GAP_SECONDS)
+    return limits.out_of_time
 
 
 def _resident_bytes(pid: int) -> int:
