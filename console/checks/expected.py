@@ -62,7 +62,11 @@ class Expected(Strict):
     def _from_bare_value(cls, given: object) -> object:
         if given is None:
             return {"null": True}
-        return given if isinstance(given, dict) else {"equals": given}
+        if not isinstance(given, dict):
+            return {"equals": given}
+        if given and given.keys().isdisjoint(cls.model_fields):
+            raise ValueError("put an expected object under `equals`, and a path with dots in quotes")
+        return given
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:

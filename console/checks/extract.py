@@ -15,7 +15,8 @@ _MAX_CANDIDATES = 100
 
 _FENCE = re.compile(r"^(?P<indent>[ \t]*+)(?P<mark>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$", re.MULTILINE)
 # Prose has brackets too: "[1]" and "[0, 1)" may be anything, while `{"` can only be meant as JSON.
-_JSON_START = re.compile(r"""(?P<meant>\{\s*+(?:["'/]|\w++\s*+:)|\[\s*+["'{\[])|\{\s*+\}|\[\s*+[-\d\]tfn]""")
+_JSON_START = re.compile(r"""(?P<meant>\{\s*+(?:["'/#“]|\w++\s*+:)|\[\s*+["'{\[])|\{\s*+\}|\[\s*+[-\d\]tfn]""")
+_LEFT_OVER = re.compile(r'\s*+(?:[}\]]|,\s*+"[^"\n]*+"\s*+:)')
 _PYTHON_LABELS = {"", "py", "py3", "python", "python3"}
 _DEFINITION = re.compile(r"^(?:async def|def|class) (\w+)", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:from (?!__future__)[\w.]+ )?import [^(\n]*+$", re.MULTILINE)
@@ -119,8 +120,10 @@ def _values_in_prose(text: str) -> list[Any]:
             if start["meant"] or re.search(r'[{"]', text[start.start() : error.pos]):
                 raise
             position = max(error.pos, start.end())
-        else:
-            (meant if start["meant"] else possible).append(value)
+            continue
+        if start["meant"] and _LEFT_OVER.match(text, position):
+            raise json.JSONDecodeError("Extra data", text, position)
+        (meant if start["meant"] else possible).append(value)
     raise ValueError(f"no single JSON value among {_MAX_CANDIDATES} or more bracketed passages in {quoted(text)}")
 
 

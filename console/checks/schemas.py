@@ -8,9 +8,8 @@ from time import thread_time
 from typing import Any
 
 from console.checks.base import CannotJudge
+from console.checks.patterns import TIMEOUT_SECONDS, search
 from console.text import one_line
-
-MAX_SECONDS = 5.0
 
 Schema = dict[str, Any]
 # jsonschema calls a keyword with the validator, the keyword's value, the instance and the schema around it.
@@ -23,22 +22,29 @@ def vet_schema(schema: Schema) -> None:
 
 
 def violation(schema: Schema, value: object) -> str | None:
-    """The first way in which the value breaks the schema. Raises `TimeoutError` after `MAX_SECONDS`."""
+    """The first way in which the value breaks the schema. Raises `CannotJudge`."""
     from jsonschema.validators import extend
     from referencing import Registry
+    from referencing.exceptions import Unresolvable
 
     dialect, plain = _prepared(json.dumps(schema))
-    keywords = _keywords(dialect.VALIDATORS, thread_time() + MAX_SECONDS)
+    keywords = _keywords(dialect.VALIDATORS, thread_time() + TIMEOUT_SECONDS)
     bounded = extend(dialect, keywords)  # type: ignore[no-untyped-call]
     try:
         # The default registry would fetch a remote `$ref`; an empty one cannot.
         error = next(iter(bounded(plain, registry=Registry()).iter_errors(value)), None)
+    except Unresolvable as unknown:
+        raise CannotJudge(f"{_not_in_schema(unknown.ref)}.") from None
     except RecursionError:
-        raise CannotJudge("The JSON schema refers to itself without end. Correct its `$ref`.") from None
+        raise CannotJudge("the JSON schema refers to itself without end. Correct its `$ref`.") from None
     if error is None:
         return None
     found = repr(error.instance)
     return one_line(f"{error.json_path}: {error.message.replace(found, one_line(found, 60), 1)}", 200)
+
+
+def _not_in_schema(reference: str) -> str:
+    return f"{reference!r} is not in the schema, and nothing is fetched. Put it in $defs"
 
 
 @lru_cache(maxsize=256)
@@ -68,9 +74,7 @@ def _prepared(text: str) -> tuple[Any, Schema]:
             try:
                 resolver.lookup(reference)
             except Unresolvable:
-                raise ValueError(
-                    f"{reference!r} is not in the schema, and nothing is fetched. Put it in $defs"
-                ) from None
+                raise ValueError(_not_in_schema(reference)) from None
     if {"patternProperties", "unevaluatedProperties"} <= used:
         # There jsonschema matches the patterns itself, with no time limit.
         raise ValueError("patternProperties cannot go with unevaluatedProperties. Use additionalProperties")
@@ -79,16 +83,15 @@ def _prepared(text: str) -> tuple[Any, Schema]:
 
 def _keywords(stock: dict[str, _Keyword], deadline: float) -> dict[str, _Keyword]:
     """The dialect's keywords under one deadline, with our own where the stock ones can hang or misjudge."""
-    import regex
     from jsonschema import ValidationError
 
-    def seconds_left() -> float:
-        if (left := deadline - thread_time()) <= 0:
-            raise TimeoutError
-        return left
+    def watch_the_time() -> None:
+        if thread_time() > deadline:
+            raise CannotJudge(f"the JSON schema takes over {TIMEOUT_SECONDS:g} seconds on this reply. Simplify it.")
 
     def matches(pattern: str, text: str) -> bool:
-        return regex.search(pattern, text, timeout=seconds_left()) is not None
+        watch_the_time()
+        return search(pattern, text) is not None
 
     def pattern(_: Any, wanted: str, instance: Any, schema: Schema) -> Iterator[Any]:
         if isinstance(instance, str) and not matches(wanted, instance):
@@ -120,7 +123,7 @@ def _keywords(stock: dict[str, _Keyword], deadline: float) -> dict[str, _Keyword
             yield ValidationError(f"{instance!r} is not a multiple of {step}")
 
     def timed(keyword: _Keyword, *arguments: Any) -> Any:
-        seconds_left()
+        watch_the_time()
         return keyword(*arguments)
 
     own: dict[str, _Keyword] = {

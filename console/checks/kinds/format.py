@@ -1,6 +1,6 @@
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
@@ -11,9 +11,9 @@ from console.text import counted, quoted
 _BULLET = re.compile(r"[-*+•]\s")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
 # "don't", "off-site", "02:30" and "3.5" are one word each; a dash between words is none.
-_WORD = re.compile(r"[^\W_]++(?:[-‑'’.,:/_][^\W_]++)*+")
+_WORD = re.compile(r"[^\W_]++(?:(?:[-‑'’./_]|[,:](?=\d))[^\W_]++)*+")
 # "9 a.m. on Monday" and "3.5" end no sentence.
-_SENTENCE_END = re.compile(r"""[.!?]["”’)*]*+\s++(?![a-z])""")
+_SENTENCE_END = re.compile(r"""(?!(?<=\.[a-z])\.\s++[a-z])[.!?]["”’)*]*+\s++""")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
@@ -60,7 +60,7 @@ class Format(Check):
     def _findings(self, text: str) -> Iterator[tuple[bool, str]]:
         """For each rule, whether it was kept and what was found."""
         lines = [line for line in map(str.strip, text.split("\n")) if line]
-        counts = {
+        counts: dict[str, tuple[Count | None, Callable[[], int]]] = {
             "word": (self.words, lambda: sum(map(_word_count, lines))),
             "sentence": (self.sentences, lambda: _parts(_SENTENCE_END, text)),
             "line": (self.lines, lambda: len(lines)),

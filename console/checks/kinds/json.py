@@ -5,7 +5,7 @@ from pydantic import Field, field_validator
 from console.checks.base import Answer, Check, Verdict
 from console.checks.expected import Expected, JsonPath, value_at
 from console.checks.extract import json_in, shown
-from console.checks.schemas import MAX_SECONDS, Schema, vet_schema, violation
+from console.checks.schemas import Schema, vet_schema, violation
 from console.text import counted
 
 
@@ -27,8 +27,8 @@ class Json(Check):
             value = json_in(answer.text)
         except ValueError as error:
             return Verdict(0.0, str(error), unparseable=True, metrics=self._metrics(valid=False))
-        if fault := self._schema_fault(value):
-            return Verdict(0.0, fault, metrics=self._metrics(valid=False))
+        if self.json_schema is not None and (fault := violation(self.json_schema, value)):
+            return Verdict(0.0, f"breaks the schema at {fault}", metrics=self._metrics(valid=False))
         if wrong := list(self._wrong_values(value)):
             more = f"; and {len(wrong) - 3} more" if len(wrong) > 3 else ""
             return Verdict(0.0, "; ".join(wrong[:3]) + more, metrics=self._metrics(valid=True))
@@ -41,13 +41,6 @@ class Json(Check):
 
     def _metrics(self, *, valid: bool) -> dict[str, bool | float]:
         return {} if self.json_schema is None else {"schema_valid": valid}
-
-    def _schema_fault(self, value: object) -> str | None:
-        try:
-            fault = None if self.json_schema is None else violation(self.json_schema, value)
-        except TimeoutError:
-            return f"{shown(value)} was not found to fit the schema within the limit of {MAX_SECONDS:g} seconds"
-        return fault and f"breaks the schema at {fault}"
 
     def _wrong_values(self, value: object) -> Iterator[str]:
         for path, expected in self.expect.items():

@@ -42,7 +42,7 @@ class Probabilities(Check):
         for outcome, chance in chances.items():
             if not (is_number(chance) and 0 <= chance <= 1):
                 return f"the probability of {quoted(outcome)} is {shown(chance)}, not a number from 0 to 1"
-        total = sum(Fraction(str(chance)) for chance in chances.values())
+        total = sum((Fraction(str(chance)) for chance in chances.values()), Fraction())
         if abs(total - 1) > Fraction(str(self.tolerance)):
             return f"{shown(chances)} add up to {float(total):g}, not 1"
         return None
