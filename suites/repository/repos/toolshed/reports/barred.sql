@@ -1,0 +1,1 @@
+SELECT name FROM standing WHERE NOT may_borrow ORDER BY name;

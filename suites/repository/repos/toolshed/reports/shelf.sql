@@ -1,0 +1,1 @@
+SELECT name FROM available ORDER BY name;
