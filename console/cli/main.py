@@ -34,9 +34,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
             lab.add_command(registry_option(_command))
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     try:
-        lab(prog_name="lab")
+        lab(arguments, prog_name="lab")
     except LabError as error:
         _fail(error)
     except (sqlite3.Error, OSError) as error:

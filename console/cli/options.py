@@ -19,6 +19,7 @@ registry_option = click.option(
     is_eager=True,
     help="The registry to use (or $LAB_REGISTRY).",
 )
+seconds = click.FloatRange(0, 1e9, min_open=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on stdout.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to a download.")
 name_option = click.option("--as", "name", metavar="NAME", help="Who is asking (default: your user name).")

@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 import click
 
@@ -16,6 +17,11 @@ def say(text: str = "") -> None:
 def tell(text: str) -> None:
     """Progress and remarks, kept off stdout."""
     click.echo(printable(text), err=True)
+
+
+def tell_changes() -> Callable[[str], None]:
+    """For a phase that is reported again on every poll."""
+    return lru_cache(maxsize=1)(tell)
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:

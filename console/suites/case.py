@@ -1,5 +1,6 @@
 """A suite and its cases, fully resolved."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -80,12 +81,16 @@ class Suite:
 
     @cached_property
     def digest(self) -> str:
-        """Covers what decides a score, and so leaves out comments, order and sample answers."""
-        entries = (
-            canonical([case.origin, case.id, case.category, case.quality]) + case.prompt_json + case.checks_json
-            for case in self.cases
-        )
-        return digest_of("".join(sorted(map(digest_of, entries))).encode())
+        return cases_digest(self.cases)
+
+
+def cases_digest(cases: Iterable[Case]) -> str:
+    """Covers what decides a score, and so leaves out comments, order and sample answers."""
+    entries = (
+        canonical([case.origin, case.id, case.category, case.quality]) + case.prompt_json + case.checks_json
+        for case in cases
+    )
+    return digest_of("".join(sorted(map(digest_of, entries))).encode())
 
 
 def suite_id(name: str, version: str | None) -> str:

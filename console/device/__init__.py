@@ -1,0 +1,1 @@
+"""Who holds a device, and who waits for it."""

@@ -1,0 +1,38 @@
+"""The open rows of a device. Call `settle` first: a dead writer's rows are open until then."""
+
+from console.store.db import Row, Store
+
+
+def open_tickets(store: Store, device: str) -> list[Row]:
+    """The holder, then those who wait."""
+    return store.all(
+        "select tickets.*, pid, lock from tickets join writers on writers.id = writer_id"
+        " where device = ? and released_at is null order by tickets.id",
+        device,
+    )
+
+
+def open_server(store: Store, device: str) -> Row | None:
+    return store.one(
+        "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
+        " where device = ? and servers.ended_at is null",
+        device,
+    )
+
+
+def open_requests(store: Store, device: str) -> list[Row]:
+    return store.all(
+        "select id, client, model, state, writer_id, target, progress_clock from requests indexed by requests_open"
+        " where state in ('queued', 'in_flight') and device = ?",
+        device,
+    )
+
+
+def ticket_label(ticket: Row) -> str:
+    if ticket["kind"] == "run":
+        return f"run {ticket['run_id']} ({ticket['name']})"
+    return f"job {ticket['name']}" if ticket["kind"] == "job" else f"{ticket['name']}, for {ticket['model']}"
+
+
+def server_label(server: Row) -> str:
+    return f"server {server['model']}"

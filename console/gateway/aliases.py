@@ -1,0 +1,65 @@
+"""The registry as the gateway sees it: followed as it is edited, with each model's launch worked out once."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from console.errors import LabError, did_you_mean
+from console.gateway.refusal import Refusal
+from console.registry.load import load_registry
+from console.registry.schema import Model, Registry
+from console.servers.launch import plan_launch
+from console.text import one_line
+from console.traffic.endpoint import external_endpoint
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    model: Model
+    target: str
+    vocabulary: int | None = None
+
+
+class Aliases:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._edited = registry.path.stat().st_mtime_ns
+        self._routes: dict[str, Route] = {}
+
+    @property
+    def registry(self) -> Registry:
+        """A half-saved or faulty file leaves the last good one in force."""
+        with suppress(OSError, LabError):
+            if (edited := self._registry.path.stat().st_mtime_ns) != self._edited:
+                self._edited = edited
+                self._registry = load_registry(self._registry.path)
+                self._routes.clear()
+        return self._registry
+
+    def model(self, alias: str) -> Model:
+        models = self.registry.models
+        if alias not in models:
+            shown = one_line(alias, 80)
+            hint = did_you_mean(shown, models) or f" The models are: {', '.join(models)}."
+            raise Refusal(404, "model_not_found", f"The registry has no model {shown!r}.{hint}")
+        return models[alias]
+
+    async def route(self, model: Model) -> Route:
+        if model.alias not in self._routes:
+            try:
+                self._routes[model.alias] = await asyncio.to_thread(_route, model)
+            except LabError as error:
+                raise Refusal(503, "model_not_ready", str(error)) from None
+        return self._routes[model.alias]
+
+    def forget(self, alias: str) -> None:
+        self._routes.pop(alias, None)
+
+
+def _route(model: Model) -> Route:
+    model.api_key()
+    if not model.managed:
+        return Route(model, external_endpoint(model).target)
+    launch = plan_launch(model)
+    weights = launch.files.get("weights")
+    return Route(model, launch.target, weights.config("vocab_size") if weights else None)

@@ -1,0 +1,58 @@
+"""Telling clients apart, when every one of them is 127.0.0.1."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import web
+
+from console.host.programs import connection_owner
+from console.store.db import Store
+from console.store.faults import EXPECTED
+from console.text import one_line
+
+_REMEMBERED_CONNECTIONS = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    name: str
+    program: str | None
+    # Still running, when the program is not known yet.
+    lookup: asyncio.Future[str | None] | None
+    named_itself: bool
+
+
+class Clients:
+    def __init__(self, store: Store, port: int) -> None:
+        self._store = store
+        self._port = port
+        self._lookups: dict[object, asyncio.Future[str | None]] = {}
+
+    def identify(self, request: web.BaseRequest, name_in_path: str | None) -> Caller:
+        """Looks the program up once a connection, off the event loop. Until then a nameless client is its port."""
+        own_name = one_line(request.headers.get("X-Lab-Client") or name_in_path or "", 100)
+        transport = request.transport
+        port = ((transport and transport.get_extra_info("peername")) or ("", 0))[1]
+        if (lookup := self._lookups.get(transport)) is None:
+            lookup = asyncio.get_running_loop().run_in_executor(None, connection_owner, port, self._port)
+            self._lookups[transport] = lookup
+            if len(self._lookups) > _REMEMBERED_CONNECTIONS:
+                del self._lookups[next(iter(self._lookups))]
+        program = _printable(lookup.result()) if lookup.done() else None
+        return Caller(own_name or program or f"port {port}", program, None if lookup.done() else lookup, bool(own_name))
+
+    def complete_later(self, caller: Caller, request_id: int) -> None:
+        if caller.lookup is not None:
+            caller.lookup.add_done_callback(partial(self._complete, caller, request_id))
+
+    def _complete(self, caller: Caller, request_id: int, lookup: asyncio.Future[str | None]) -> None:
+        if not lookup.cancelled() and (program := _printable(lookup.result())):
+            with suppress(*EXPECTED):
+                name = caller.name if caller.named_itself else program
+                self._store.update("requests", request_id, client=name, program=program)
+
+
+def _printable(program: str | None) -> str | None:
+    return program and one_line(program, 160)

@@ -1,0 +1,85 @@
+"""The gateway, seen from other processes: where it is, starting it, and ending it."""
+
+import os
+import signal
+import time
+from dataclasses import dataclass
+
+import orjson
+
+from console.errors import LabFailure
+from console.host.processes import lab_command, signal_process, spawn_detached
+from console.paths import registry_path
+from console.store.db import Row, Store
+from console.store.writers import is_alive, settle
+
+_START_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class RunningGateway:
+    url: str
+    port: int
+    pid: int
+    registry: str
+    since: str
+
+    def url_for(self, client: str) -> str:
+        return f"http://127.0.0.1:{self.port}/as/{client}/v1"
+
+
+def running_gateway(store: Store) -> RunningGateway | None:
+    for row in _gateways(store):
+        detail = orjson.loads(row["detail"])
+        url = f"http://127.0.0.1:{detail['port']}/v1"
+        return RunningGateway(url, detail["port"], row["pid"], detail["registry"], row["started_at"])
+    return None
+
+
+def start_gateway(store: Store) -> RunningGateway:
+    """In the background, unless one is running already."""
+    from console.servers.logs import log_tail
+
+    if gateway := running_gateway(store):
+        return gateway
+    log = store.home / "logs" / "gateway.log"
+    process = spawn_detached(lab_command("gateway"), log, env=os.environ | {"LAB_REGISTRY": str(registry_path())})
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        has_ended = process.poll() is not None
+        if gateway := running_gateway(store):
+            return gateway
+        if has_ended:
+            break
+        time.sleep(0.05)
+    last = (log_tail(log).strip().splitlines() or [f"See {log}."])[-1]
+    raise LabFailure(f"The gateway did not start. {last.removeprefix('lab: ')}")
+
+
+def stop_gateways(store: Store, *, force: bool) -> int:
+    gateways = _gateways(store)
+    clients = store.all(
+        "select distinct client from requests indexed by requests_open where state in ('queued', 'in_flight')"
+        " and writer_id in (select value from json_each(?))",
+        str([row["id"] for row in gateways]),
+    )
+    if clients and not force:
+        names = ", ".join(row["client"] for row in clients)
+        raise LabFailure(f"The gateway has open requests from {names}. Wait, or use `lab stop --all --force`.")
+    for row in gateways:
+        for which in (signal.SIGTERM, signal.SIGKILL):
+            signal_process(row["pid"], row["pid_started"], which)
+            deadline = time.monotonic() + 5
+            while is_alive(store, row["lock"]) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            if not is_alive(store, row["lock"]):
+                break
+    settle(store)
+    return len(gateways)
+
+
+def _gateways(store: Store) -> list[Row]:
+    settle(store)
+    return store.all(
+        "select * from writers indexed by writers_open where ended_at is null and kind = 'gateway' order by id"
+    )

@@ -1,0 +1,108 @@
+"""Passing an admitted request to its server, and the reply to its client."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+import orjson
+from aiohttp import web
+
+from console.chat.reply import Reply
+from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS, RESPONSES, Body, streamed, with_profile
+from console.gateway.answers import DONE, Answers, sse
+from console.gateway.refusal import Refusal
+from console.traffic.client import connection_fault
+from console.traffic.endpoint import Endpoint
+from console.traffic.recorder import Flight, Halted, Recorder, State
+
+_STREAM_HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache"}
+
+
+def upstream_body(path: str, body: Body, endpoint: Endpoint) -> Body:
+    """Streamed wherever the whole can be put together again: only a stream shows progress and can be cancelled."""
+    if path == RESPONSES:
+        body = body | {"stream": True}
+    elif path in {CHAT, COMPLETIONS} and (body.get("stream") or not (body.get("logprobs") or body.get("n", 1) > 1)):
+        body = streamed(body, endpoint.model)
+    return with_profile(body, endpoint.model, endpoint.wire_name)
+
+
+@dataclass(slots=True)
+class Relay:
+    request: web.BaseRequest
+    recorder: Recorder
+    flight: Flight
+    # Done once the client's name is known. It must be looked up while the client is still there to be found.
+    naming: asyncio.Future[Any] | None
+    stream: web.StreamResponse | None = None
+    reply: Reply | None = None
+
+    async def pass_on(
+        self, session: aiohttp.ClientSession, endpoint: Endpoint, path: str, body: Body
+    ) -> web.StreamResponse:
+        flight = self.flight
+        answers = Answers(path, body, flight.id, flight.parser)
+        content = orjson.dumps(upstream_body(path, body, endpoint))
+        ending = b""
+        try:
+            flight.sent_clock = time.monotonic()
+            url = f"{endpoint.url}/{path}"
+            async with session.post(url, data=content, headers=endpoint.headers, allow_redirects=False) as response:
+                flight.status = response.status
+                async for data in response.content.iter_any():
+                    events = flight.feed(data)
+                    answers.note(events)
+                    if answers.streams and flight.parser.streamed and response.status == 200:
+                        if flight.parser.finish and path != EMBEDDINGS:
+                            # Clients hang up at the finish, so that goes out only once the request is stored as done.
+                            ending += answers.stream(events)
+                        else:
+                            await self._write(answers.stream(events) or b": working\n\n")
+        except aiohttp.ClientError as fault:
+            if self.request.transport is None or self.request.transport.is_closing():
+                raise Halted(State.CLIENT_CLOSED, "the client left") from None
+            if not flight.parser.finish:
+                message = connection_fault(endpoint, fault, answered=flight.status is not None)
+                raise Refusal(502, "server_failed", message) from None
+        return await self._finish(answers, ending)
+
+    async def _finish(self, answers: Answers, ending: bytes) -> web.StreamResponse:
+        flight = self.flight
+        await self.named()
+        self.reply = reply = self.recorder.land(flight)
+        if reply.error:
+            status = flight.status or 502
+            its_own = status >= 400 and status != 401 and "generation thread died" not in reply.error
+            return await self.answer_with(Refusal(status if its_own else 502, "server_error", reply.error))
+        if not answers.streams or answers.path == EMBEDDINGS:
+            return web.Response(body=orjson.dumps(answers.whole(bytes(flight.raw))), content_type="application/json")
+        if not flight.parser.streamed:
+            ending = answers.whole_as_stream(bytes(flight.raw))
+        return await self._end_stream(ending + (b"" if answers.path == RESPONSES else DONE))
+
+    async def answer_with(self, refusal: Refusal) -> web.StreamResponse:
+        if self.stream is not None:
+            return await self._end_stream(sse(orjson.loads(refusal.body)))
+        await self.named()
+        return web.Response(status=refusal.status, body=refusal.body, content_type="application/json")
+
+    async def named(self) -> None:
+        if self.naming is not None and not self.naming.done():
+            await asyncio.shield(self.naming)
+
+    async def _write(self, data: bytes) -> None:
+        if self.stream is None:
+            await self.named()
+            self.stream = web.StreamResponse(headers=_STREAM_HEADERS)
+            await self.stream.prepare(self.request)
+        await self.stream.write(data)
+
+    async def _end_stream(self, data: bytes) -> web.StreamResponse:
+        if self.stream is None:
+            return web.Response(body=data, headers=_STREAM_HEADERS)
+        with suppress(ConnectionError):
+            await self.stream.write_eof(data)
+        return self.stream

@@ -1,0 +1,72 @@
+"""The gateway's process."""
+
+import asyncio
+import errno
+import logging
+import signal
+import socket
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from console.errors import LabFailure
+from console.gateway.admission import Admission
+from console.gateway.aliases import Aliases
+from console.gateway.clients import Clients
+from console.gateway.reception import Reception
+from console.host.programs import port_owner
+from console.registry.schema import Registry
+from console.store.db import Store
+from console.store.writers import writing_as
+from console.traffic.client import client_on, new_session
+from console.traffic.recorder import Recorder
+
+
+async def serve(store: Store, registry: Registry, on_listening: Callable[[], None]) -> None:
+    """Until SIGINT or SIGTERM."""
+    port, loop, stop = registry.gateway.port, asyncio.get_running_loop(), asyncio.Event()
+    for which in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(which, stop.set)
+    loop.set_default_executor(ThreadPoolExecutor(2))
+    logging.getLogger("aiohttp.server").addFilter(_is_not_about_bad_http)
+    with (
+        _listen(port) as listener,
+        writing_as(store, "gateway", "gateway", {"port": port, "registry": str(registry.path)}) as writer,
+    ):
+        async with Recorder(store, writer).watching() as recorder, new_session() as session:
+            admission = Admission(client_on(session, recorder, "gateway"), registry.gateway)
+            reception = Reception(recorder, session, Aliases(registry), admission, Clients(store, port))
+            server = web.Server(reception.handle, handler_cancellation=True, access_log=None)
+            runner = web.ServerRunner(server, shutdown_timeout=0.2)
+            await runner.setup()
+            await web.SockSite(runner, listener, backlog=1024).start()
+            dispatcher = asyncio.create_task(admission.dispatch())
+            dispatcher.add_done_callback(lambda _: stop.set())
+            on_listening()
+            await stop.wait()
+            reception.closing = True
+            await runner.cleanup()
+            if dispatcher.done():
+                dispatcher.result()
+            dispatcher.cancel()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        # macOS would let loopback be bound beside another program's 0.0.0.0, and take its local clients from it.
+        with socket.socket() as knock:
+            knock.settimeout(1)
+            if knock.connect_ex(("127.0.0.1", port)) == 0:
+                raise OSError(errno.EADDRINUSE, "in use")
+        return socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        owner = port_owner(port) or "another program"
+        cause = f"is in use by {owner}" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        raise LabFailure(f"Port {port} {cause}. Set another `port` under [gateway] in the registry.") from None
+
+
+def _is_not_about_bad_http(record: logging.LogRecord) -> bool:
+    """aiohttp quotes the line that it cannot parse, and that may be the Authorization header."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))

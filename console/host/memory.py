@@ -1,0 +1,53 @@
+"""The machine's and a server's memory."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from console.host.gpu import Gpu, read_gpu
+from console.host.system import IS_MAC, output_of
+from console.text import gibibytes
+
+_MAC_CRITICAL_LEVEL = b"4"
+_LINUX_CRITICAL_SHARE = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    used_bytes: int
+    total_bytes: int
+    swap_bytes: int
+    critical: bool
+    server_bytes: int | None
+    gpu: Gpu
+
+    def describe(self) -> str:
+        own = {"swap": self.swap_bytes, "server": self.server_bytes, "GPU": self.gpu.used_bytes}
+        parts = [f"{name} {gibibytes(size)}" for name, size in own.items() if size is not None]
+        load = "GPU load " + ("unknown" if self.gpu.load is None else f"{self.gpu.load:.0%}")
+        return " · ".join([f"{gibibytes(self.used_bytes)} of {gibibytes(self.total_bytes)}", *parts, load])
+
+
+def read_memory(server_pid: int | None = None) -> Memory:
+    machine = psutil.virtual_memory()
+    if IS_MAC:
+        level = output_of("/usr/sbin/sysctl", "-n", "kern.memorystatus_vm_pressure_level")
+        critical = level.strip() == _MAC_CRITICAL_LEVEL
+    else:
+        critical = machine.available < min(_LINUX_CRITICAL_SHARE * machine.total, 2**30)
+    return Memory(
+        used_bytes=machine.total - machine.available,
+        total_bytes=machine.total,
+        swap_bytes=psutil.swap_memory().used,
+        critical=critical,
+        server_bytes=None if server_pid is None else _resident_bytes(server_pid),
+        gpu=read_gpu(),
+    )
+
+
+def _resident_bytes(pid: int) -> int | None:
+    with suppress(psutil.Error):
+        server = psutil.Process(pid)
+        return sum(process.memory_info().rss for process in (server, *server.children(recursive=True)))
+    return None

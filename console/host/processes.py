@@ -1,0 +1,64 @@
+"""Telling a process from a later one with the same pid, and signalling only the former."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+
+def start_mark(pid: int) -> float | None:
+    """When the process started, in a form that a change of the clock leaves alone."""
+    import psutil
+
+    try:
+        # What psutil itself tells processes apart by. The public call shifts with the clock, on both systems.
+        return float(psutil.Process(pid)._proc.create_time(monotonic=True))  # type: ignore[attr-defined]
+    except psutil.Error:
+        return None
+
+
+def is_same_process(pid: int, mark: float | None) -> bool:
+    return mark is not None and start_mark(pid) == mark
+
+
+def signal_process(pid: int, mark: float | None, which: signal.Signals) -> None:
+    if is_same_process(pid, mark):
+        with suppress(ProcessLookupError):
+            os.kill(pid, which)
+
+
+def signal_group(leader: int, mark: float | None, which: signal.Signals) -> None:
+    """A group outlives its leader, and the kernel gives its number to no process while it has a member."""
+    if is_same_process(leader, mark) or start_mark(leader) is None:
+        # macOS answers EPERM for a group of zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, which)
+
+
+def spawn_detached(command: Sequence[str], log: Path, **options: Any) -> subprocess.Popen[bytes]:
+    """In its own session, so that it outlives this process and its terminal."""
+    log.parent.mkdir(mode=0o700, exist_ok=True)
+    with log.open("ab") as output:
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        process: subprocess.Popen[bytes] = subprocess.Popen(command, start_new_session=True, **streams | options)
+    threading.Thread(target=process.wait, daemon=True).start()  # No zombie stays behind a long-lived parent.
+    return process
+
+
+def spawn_recorded(command: Sequence[str], log: Path, record: Callable[[int], None], **options: Any) -> None:
+    """The command starts only once its pid is on record, so a crash in between leaves no nameless orphan."""
+    gate, opener = os.pipe()
+    with os.fdopen(gate, "rb") as closed, os.fdopen(opener, "wb") as opening:
+        waiting = ["/bin/sh", "-c", 'read -r _ && exec "$@" </dev/null', "sh", *command]
+        record(spawn_detached(waiting, log, stdin=closed, **options).pid)
+        opening.write(b"\n")
+
+
+def lab_command(*arguments: str) -> list[str]:
+    # -P keeps a folder named `console` in the operator's directory from standing in for this package.
+    return [sys.executable, "-P", "-m", "console", *arguments]

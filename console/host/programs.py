@@ -1,0 +1,90 @@
+"""Other programs on this machine: who owns a connection or a port, and who serves models."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+_MODEL_SERVER = re.compile(
+    r"(?:^|[/ ])(mlx_lm[. ]server|mlx_vlm[. ]server|llama-server|ollama runner|vllm serve|llmworker\.js)(?= |$)"
+)
+_INTERPRETER = re.compile(r"(?i)(python|node|bun|deno|ruby)[\d.]*")
+_recent_owners: deque[int] = deque(maxlen=4)
+
+
+def describe(process: psutil.Process) -> str:
+    """Enough to tell four `node` processes apart. Never its options, which may hold keys."""
+    words = f"pid {process.pid}"
+    with suppress(psutil.Error):
+        words = f"{_program(process)}[{process.pid}]"
+        words += f" in {Path(process.cwd()).name or '/'}"
+        if parent := process.parent():
+            words += f" from {parent.name()}"
+    return words
+
+
+def _program(process: psutil.Process) -> str:
+    name, arguments = process.name(), process.cmdline()[1:2]
+    is_script = arguments and re.fullmatch(r"[^-].*\.(py|[mc]?js|ts|rb)", arguments[0])
+    return f"{name} {Path(arguments[0]).name}" if is_script and _INTERPRETER.fullmatch(name) else name
+
+
+def connection_owner(client_port: int, server_port: int) -> str | None:
+    return _socket_owner(
+        lambda link: bool(link.raddr) and (link.laddr.port, link.raddr.port) == (client_port, server_port)
+    )
+
+
+def port_owner(port: int) -> str | None:
+    return _socket_owner(lambda link: link.status == psutil.CONN_LISTEN and link.laddr.port == port)
+
+
+def _socket_owner(is_wanted: Callable[[Any], bool]) -> str | None:
+    # A process at a time, because the system-wide call needs root on macOS. A client tends to be a recent one, or new.
+    for process in _own_processes():
+        with suppress(psutil.Error):
+            if any(map(is_wanted, process.net_connections("tcp"))):
+                if process.pid not in _recent_owners:
+                    _recent_owners.appendleft(process.pid)
+                return describe(process)
+    return None
+
+
+def _own_processes() -> Iterator[psutil.Process]:
+    for pid in dict.fromkeys([*_recent_owners, *reversed(psutil.pids())]):
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if process.uids().real == os.getuid():
+                yield process
+
+
+def model_servers() -> dict[int, str]:
+    """The processes that are known to put a model on the GPU, by pid."""
+    found = {}
+    for process in psutil.process_iter(["cmdline"]):
+        words = process.info["cmdline"] or [""]
+        # Only the start of the line, and not a shell's: `grep llama-server` serves nothing.
+        start = " ".join(
+            words[:4] if _INTERPRETER.fullmatch(Path(words[0]).name) else [Path(words[0]).name, *words[1:2]]
+        )
+        match = _MODEL_SERVER.search(start)
+        if match and (match.start() == 0 or _INTERPRETER.fullmatch(Path(words[0]).name)):
+            found[process.pid] = match[1]
+    return found
+
+
+def is_descendant(pid: int, ancestors: set[int]) -> bool:
+    with suppress(psutil.Error):
+        return pid in ancestors or any(parent.pid in ancestors for parent in psutil.Process(pid).parents())
+    return False
+
+
+def name_of(pid: int) -> str:
+    with suppress(psutil.Error):
+        return _program(psutil.Process(pid))
+    return "a program that cannot be seen from here"

@@ -1,0 +1,61 @@
+"""Small services of the operating system."""
+
+import getpass
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+IS_MAC = sys.platform == "darwin"
+
+
+def output_of(*command: str) -> bytes:
+    """Empty when the program is missing or fails: what it would have told is then unknown."""
+    try:
+        return subprocess.run(command, capture_output=True, timeout=5, check=True, stdin=subprocess.DEVNULL).stdout
+    except (OSError, subprocess.SubprocessError):
+        return b""
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
+def describe_host() -> dict[str, object]:
+    import psutil
+
+    chip = output_of("/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string").decode().strip() if IS_MAC else ""
+    return {
+        "name": platform.node(),
+        "system": f"macOS {platform.mac_ver()[0]}" if IS_MAC else f"{platform.system()} {platform.release()}",
+        "processor": chip or platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_bytes": psutil.virtual_memory().total,
+    }
+
+
+@contextmanager
+def kept_awake() -> Iterator[None]:
+    if not IS_MAC:
+        yield
+        return
+    # -i forbids idle sleep; -w ends that with this process, however it dies.
+    with subprocess.Popen(["caffeinate", "-i", "-w", str(os.getpid())], stdin=subprocess.DEVNULL) as caffeinate:
+        try:
+            yield
+        finally:
+            caffeinate.terminate()
+
+
+def copy_locally(text: str) -> bool:
+    """macOS Terminal ignores the escape sequence that copies. Over SSH that sequence is the only way."""
+    if not IS_MAC or "SSH_CONNECTION" in os.environ or not shutil.which("pbcopy"):
+        return False
+    environment = os.environ | {"LC_ALL": "en_US.UTF-8"}
+    return subprocess.run(["pbcopy"], input=text.encode(), env=environment, timeout=5, check=False).returncode == 0

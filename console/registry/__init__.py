@@ -1,0 +1,1 @@
+"""The models that the lab knows, from registry.toml."""

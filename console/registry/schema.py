@@ -1,0 +1,139 @@
+"""The keys of registry.toml."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, model_validator
+
+from console.errors import LabError, did_you_mean
+from console.files import Strict
+
+LOCAL = "local"
+LOOPBACK_HOSTS = frozenset({"127.0.0.1", "localhost", "::1"})
+Runtime = Literal["mlx-lm", "mlx-vlm", "llama.cpp", "command", "external"]
+
+_LAUNCH_KEYS = {"adapter", "draft_model", "chat_template", "args", "env", "revision", "file", "load_timeout"}
+_FOREIGN_KEYS: dict[str, set[str]] = {
+    "mlx-lm": {"url", "command", "file", "device"},
+    "mlx-vlm": {"url", "command", "file", "device", "chat_template"},
+    "llama.cpp": {"url", "device"},
+    "command": {"url"},
+    "external": _LAUNCH_KEYS | {"command"},
+}
+# The record states these, so an extra field must not change them behind its back.
+_OWN_FIELDS = {"model", "messages", "stream", "stream_options", "max_tokens", "temperature", "top_p", "seed", "n"}
+
+
+class Gateway(Strict):
+    port: int = Field(8484, ge=1, le=65535)
+    wait_seconds: PositiveFloat = 60
+    stall_seconds: PositiveFloat = 120
+    total_seconds: PositiveFloat = 3600
+
+
+class Model(Strict):
+    alias: str
+    runtime: Runtime
+    weights: str = Field(min_length=1)
+    revision: str | None = None
+    file: str | None = None
+    size_gb: PositiveFloat | None = None
+
+    url: str | None = None
+    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    named_device: str | None = Field(None, alias="device", min_length=1)
+
+    command: tuple[str, ...] = ()
+    args: tuple[str, ...] = ()
+    env: dict[str, SecretStr] = Field(default_factory=dict)
+    adapter: str | None = None
+    draft_model: str | None = None
+    load_timeout: PositiveFloat = 600
+    parallel: PositiveInt | None = None
+
+    multimodal: bool = False
+    responses_api: bool = False
+    tools: bool = True
+    enforces_schema: bool = False
+    context: PositiveInt | None = None
+
+    chat_template: str | None = None
+    inject_schema: bool = False
+    reasoning_tokens: NonNegativeInt = 0
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    temperature: float = Field(0.0, ge=0)
+    top_p: float = Field(1.0, gt=0, le=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_foreign_key(cls, table: dict[str, Any]) -> dict[str, Any]:
+        if foreign := sorted(table.keys() & _FOREIGN_KEYS.get(str(table.get("runtime")), set())):
+            raise ValueError(f"the runtime {table['runtime']!r} cannot apply {foreign[0]!r}. Remove the key")
+        return table
+
+    @model_validator(mode="after")
+    def _suits_its_runtime(self) -> Self:
+        if self.runtime == "external":
+            _check_url(self.url)
+        if self.runtime == "command":
+            self._check_placeholders()
+        if any(word.split("=")[0] in {"--host", "--port"} for word in self.args):
+            raise ValueError("args: the lab sets --host and --port itself, on loopback. Remove them")
+        if taken := sorted(self.extra_body.keys() & _OWN_FIELDS):
+            raise ValueError(f"extra_body: the lab sets {taken[0]!r} itself. Remove it")
+        return self
+
+    def _check_placeholders(self) -> None:
+        if not self.command:
+            raise ValueError("the runtime 'command' needs the key 'command'. Add it")
+        line = " ".join([*self.command, *self.args, *(value.get_secret_value() for value in self.env.values())])
+        for key in ("port", *(key for key in ("adapter", "draft_model", "chat_template") if getattr(self, key))):
+            if f"{{{key}}}" not in line:
+                raise ValueError(f"command: it never uses {{{key}}}. Put that where the server takes it")
+
+    @property
+    def managed(self) -> bool:
+        """Whether the lab starts and stops its server."""
+        return self.runtime != "external"
+
+    @property
+    def device(self) -> str:
+        host = urlsplit(self.url).hostname if self.url else None
+        return self.named_device or (LOCAL if host is None or host in LOOPBACK_HOSTS else host)
+
+    @property
+    def capabilities(self) -> list[str]:
+        claims = {"tools": self.tools, "schema": self.enforces_schema, "responses": self.responses_api}
+        return ["vision" if self.multimodal else "text", *(name for name, claimed in claims.items() if claimed)]
+
+    def api_key(self) -> SecretStr | None:
+        if self.api_key_env is None:
+            return None
+        key = os.environ.get(self.api_key_env, "").strip()
+        if not key or not (key.isascii() and key.isprintable()):
+            raise LabError(f"{self.alias}: the variable that api_key_env names holds no usable key. Export it.")
+        return SecretStr(key)
+
+
+class Registry(Strict):
+    path: Path
+    gateway: Gateway
+    models: dict[str, Model]
+
+    def model(self, alias: str) -> Model:
+        if alias not in self.models:
+            hint = did_you_mean(alias, self.models) or " `lab models` lists them."
+            raise LabError(f"{self.path} has no model {alias!r}.{hint}")
+        return self.models[alias]
+
+
+def _check_url(url: str | None) -> None:
+    if url is None:
+        raise ValueError("the runtime 'external' needs the key 'url'. Add it")
+    parts = urlsplit(url)
+    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
+        raise ValueError("url: write it like http://127.0.0.1:1234/v1")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("url: it is stored with every run, so it may hold no password or query. Use api_key_env")

@@ -1,0 +1,115 @@
+"""One trial in full: what was asked, what came back, and what each check found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from console.chat.parser import parse_reply
+from console.errors import LabError
+from console.runs.records import json_column
+from console.store.db import Row, Store
+from console.text import duration
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    trial: int
+    run: int
+    case: str
+    repeat: int
+    outcome: str
+    score: float | None
+    reason: str | None
+    # (role, text): all that the model had been given by its last turn.
+    messages: list[tuple[str, str]]
+    reasoning: str
+    answer: str
+    # Each has `kind`, `score`, `reason`, and maybe `details` such as a patch or test output.
+    verdicts: list[dict[str, Any]]
+    timings: dict[str, str]
+    digests: dict[str, str]
+
+    @property
+    def sections(self) -> list[tuple[str, str]]:
+        """Titled texts, in reading order."""
+        checks = [f"{'✓' if each['score'] == 1 else '✗'} {each['kind']}: {each['reason']}" for each in self.verdicts]
+        details = [item for each in self.verdicts for item in each.get("details", {}).items()]
+        figures = [("timings", self.timings), ("digests", self.digests)]
+        sections = [
+            *self.messages,
+            ("reasoning", self.reasoning),
+            ("answer", self.answer),
+            ("checks", "\n".join(checks)),
+            *details,
+            *((title, "\n".join(f"{name}: {value}" for name, value in each.items())) for title, each in figures),
+        ]
+        return [(title, text) for title, text in sections if text]
+
+
+def read_evidence(store: Store, trial_id: int) -> Evidence:
+    trial = store.one("select * from trials where id = ?", trial_id)
+    if trial is None:
+        raise LabError(f"There is no trial {trial_id}.")
+    request = store.one("select * from requests where id = ?", trial["request_id"])
+    sent = store.find(request["body"]) if request else None
+    raw = store.find(request["reply"]) if request else None
+    reply = parse_reply(raw or b"")
+    prompt = orjson.loads(store.find(trial["prompt"]) or b"{}")
+    digests = {"prompt": trial["prompt"], "checks": trial["checks"]}
+    digests |= {"request": request["body"], "reply": request["reply"]} if request else {}
+    digests |= {f"image {number}": image["digest"] for number, image in enumerate(prompt.get("images", ()), 1)}
+    calls = [f"→ {call.name}({call.arguments})" for call in reply.tool_calls]
+    return Evidence(
+        trial=trial["id"],
+        run=trial["run_id"],
+        case=trial["case_id"],
+        repeat=trial["repeat"],
+        outcome=trial["outcome"],
+        score=trial["score"],
+        reason=trial["reason"],
+        messages=readable_messages(orjson.loads(sent) if sent else prompt),
+        reasoning=reply.reasoning,
+        answer="\n".join(filter(None, [reply.answer, *calls])),
+        verdicts=json_column(trial, "verdicts") or [],
+        timings=_timings(trial, request) if request else {},
+        digests={name: digest for name, digest in digests.items() if digest},
+    )
+
+
+def readable_messages(body: dict[str, Any]) -> list[tuple[str, str]]:
+    """The (role, text) pairs of a request's body, with images named and not spelled out."""
+    given = body.get("messages") or body.get("input") or body.get("prompt") or []
+    messages = given if isinstance(given, list) else [given]
+    return [
+        (str(message.get("role", "input")), _text_of(message))
+        if isinstance(message, dict)
+        else ("prompt", str(message))
+        for message in messages
+    ]
+
+
+def _text_of(message: dict[str, Any]) -> str:
+    content = message.get("content") or ""
+    parts = content if isinstance(content, list) else [content]
+    texts = [
+        str(part.get("text") or f"[{part.get('type')}]") if isinstance(part, dict) else str(part) for part in parts
+    ]
+    calls = message.get("tool_calls")
+    return "\n".join(filter(None, [*texts, calls and f"→ {orjson.dumps(calls).decode()}"]))
+
+
+def _timings(trial: Row, request: Row) -> dict[str, str]:
+    def known(column: str, layout: str = ",") -> str:
+        return "unknown" if request[column] is None else format(request[column], layout)
+
+    timings = {
+        "first token": duration(request["first_token_seconds"]),
+        "first answer token": duration(request["first_answer_seconds"]),
+        "in all": duration(request["seconds"]),
+        "tokens a second": known("tokens_per_second", ".1f"),
+        "tokens": f"{known('prompt_tokens')} in ({known('cached_tokens')} cached), {known('completion_tokens')} out",
+        "seed": "" if trial["seed"] is None else str(trial["seed"]),
+        "contended by": ", ".join(json_column(trial, "contended_by") or ()),
+    }
+    return {name: value for name, value in timings.items() if value}

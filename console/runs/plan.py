@@ -1,0 +1,159 @@
+"""Storing a run's whole plan, before its first request."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from console import __version__
+from console.clock import timestamp
+from console.digests import canonical
+from console.errors import LabError
+from console.host.system import describe_host
+from console.limits import MAX_TRIALS
+from console.registry.schema import Model
+from console.runs.material import Material
+from console.runs.provenance import Provenance
+from console.runs.records import Outcome, json_column
+from console.runs.skips import Skip
+from console.store.db import Store, insert_sql
+from console.store.writers import Writer
+from console.suites.case import Case, suite_id
+from console.traffic.recorder import Patience
+
+# About 250 tokens: a shorter shared start saves too little to be worth leaving the suite's order.
+_SHARED_PREFIX_BYTES = 1024
+_PLAN_COLUMNS = ("origin", "case_id", "suite", "category", "difficulty", "quality", "prompt", "checks")
+_TRIAL_COLUMNS = ("run_id", "position", "repeat", "seed", "outcome", "reason", *_PLAN_COLUMNS)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """None takes the value of the run that is repeated, or else the suite's, the model's or the default."""
+
+    repeats: int | None = None
+    temperature: float | None = None
+    seed: int | None = None
+    concurrency: int | None = None
+    stall_seconds: float | None = None
+    total_seconds: float | None = None
+
+
+def count_trials(material: Material, settings: Settings) -> int:
+    planned = len(material.cases) * (settings.repeats or material.repeats)
+    if planned > MAX_TRIALS:
+        raise LabError(f"{planned:,} trials are over the limit of {MAX_TRIALS:,} a run. Use --limit or fewer repeats.")
+    return planned
+
+
+def run_columns(model: Model, material: Material, settings: Settings, provenance: Provenance) -> dict[str, Any]:
+    before: dict[str, Any] = dict(material.parent or {})
+    sampling = json_column(before, "sampling") if before else {"temperature": model.temperature, "top_p": model.top_p}
+    if settings.temperature is not None:
+        sampling["temperature"] = settings.temperature
+    seeds = (settings.seed, before.get("seed"), secrets.randbelow(2**30))
+    return provenance.columns | {
+        "source": "rerun" if before else "run",
+        "repeats": settings.repeats or material.repeats,
+        "sampling": canonical(sampling).decode(),
+        # A seed changes nothing at temperature 0, and would turn mlx-lm's batching off.
+        "seed": next(seed for seed in seeds if seed is not None) if sampling["temperature"] else None,
+        "concurrency": settings.concurrency or before.get("concurrency") or 1,
+        "stall_seconds": settings.stall_seconds or before.get("stall_seconds") or Patience().stall_seconds,
+        "total_seconds": settings.total_seconds or before.get("total_seconds") or Patience().total_seconds,
+        "tool_mode": ("native" if model.tools else "json_plan") if _any_has(material.cases, "service") else None,
+        "host": canonical(describe_host()).decode(),
+    }
+
+
+def store_plan(
+    store: Store,
+    writer: Writer,
+    material: Material,
+    columns: dict[str, Any],
+    skips: Sequence[Skip | None],
+    model_files: list[tuple[str, str, str]],
+) -> int:
+    cases, repeats, seed = material.cases, columns["repeats"], columns["seed"]
+    entries = _store_cases(store, cases)
+    with store.write():
+        run_id = store.insert(
+            "runs",
+            suite=suite_id(material.name, material.version),
+            status="queued",
+            parent_id=material.parent["id"] if material.parent else None,
+            started_by=writer.name,
+            created_at=timestamp(),
+            planned=len(cases) * repeats,
+            cases=len(cases),
+            suite_cases=material.suite_cases,
+            suite_name=material.name,
+            suite_version=material.version,
+            suite_digest=material.digest,
+            suite_path=material.path,
+            # The plan is kept apart from the trials, so that the audit can name one that has gone.
+            plan=store.put(canonical({"repeats": repeats, "columns": _PLAN_COLUMNS, "cases": entries})),
+            lab_version=__version__,
+            writer_id=writer.id,
+            **columns,
+        )
+        store.connection.executemany(
+            insert_sql("trials", _TRIAL_COLUMNS),
+            (
+                (
+                    run_id,
+                    index * repeats + repeat + 1,
+                    repeat + 1,
+                    None if seed is None else seed + repeat,
+                    *((skip.outcome.value, skip.reason) if (skip := skips[index]) else (Outcome.PENDING.value, None)),
+                    *entries[index],
+                )
+                for index in sending_order(cases)
+                for repeat in range(repeats)
+            ),
+        )
+        _store_files(store, run_id, material, model_files)
+    return run_id
+
+
+def sending_order(cases: Sequence[Case]) -> list[int]:
+    """The suite's order, but for cases that start alike: side by side, one cached prompt serves them all."""
+    groups: dict[bytes | int, list[int]] = {}
+    for index, case in enumerate(cases):
+        is_long = len(case.prompt_json) > _SHARED_PREFIX_BYTES
+        groups.setdefault(case.prompt_json[:_SHARED_PREFIX_BYTES] if is_long else index, []).append(index)
+    return [index for group in groups.values() for index in sorted(group, key=lambda index: cases[index].prompt_json)]
+
+
+def _store_cases(store: Store, cases: list[Case]) -> list[tuple[Any, ...]]:
+    entries = []
+    # In batches, so that a large plan never keeps other writers waiting for long.
+    for start in range(0, len(cases), 5000):
+        with store.write():
+            for case in cases[start : start + 5000]:
+                digests = store.put(case.prompt_json), store.put(case.checks_json)
+                entries.append(
+                    (case.origin, case.id, case.suite, case.category, case.difficulty, case.quality, *digests)
+                )
+    return entries
+
+
+def _store_files(store: Store, run_id: int, material: Material, model_files: list[tuple[str, str, str]]) -> None:
+    suite_files = [("suite", str(path), store.put(content)) for path, content in material.files.items()]
+    store.connection.executemany(
+        "insert into run_files values (?, ?, ?, ?)", [(run_id, *file) for file in suite_files + model_files]
+    )
+    if material.parent:
+        store.execute(
+            "insert or ignore into run_files select ?, role, path, digest from run_files"
+            " where run_id = ? and role = 'suite'",
+            run_id,
+            material.parent["id"],
+        )
+
+
+def _any_has(cases: list[Case], key: str) -> bool:
+    marker = f'"{key}":'.encode()
+    return any(marker in case.prompt_json and key in orjson.loads(case.prompt_json) for case in cases)

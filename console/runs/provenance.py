@@ -1,0 +1,93 @@
+"""What a run records of its model, and how a model has changed since."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from console.digests import canonical, digest_of
+from console.files import read_bytes
+from console.registry.schema import Model
+from console.runs.records import json_column
+from console.servers.launch import server_version
+from console.store.db import Row, Store
+from console.weights.identity import combined_digest, file_digests
+from console.weights.locate import locate, wanted_by
+
+_SECRET_NAME = re.compile(r"(?i)(key|token|secret|password|authorization)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    columns: dict[str, str | None]
+    # (role, path, digest)
+    files: list[tuple[str, str, str]]
+
+
+def take_provenance(store: Store, model: Model) -> Provenance:
+    """Hashes the weights, and stores the template's bytes."""
+    located = {role: weights for role, wanted in wanted_by(model).items() if (weights := locate(wanted))}
+    hashed = {role: file_digests(store, weights) for role, weights in located.items()}
+    digests = {role: combined_digest(files) for role, files in hashed.items() if files}
+    files = [(role, str(path), digest) for role, each in hashed.items() for path, digest in each.items()]
+    template = None
+    if model.chat_template:
+        template = store.put(read_bytes(Path(model.chat_template)))
+        files.append(("template", model.chat_template, template))
+    entry = model.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    entry |= {key: _without_secrets(entry[key]) for key in ("command", "args") if key in entry}
+    if model.extra_body:
+        entry["extra_body"] = {
+            key: "…" if _SECRET_NAME.search(key) else value for key, value in model.extra_body.items()
+        }
+    profile = {
+        "chat_template": template,
+        "inject_schema": model.inject_schema,
+        "tools": model.tools,
+        "reasoning_tokens": model.reasoning_tokens,
+        "extra_body": entry.get("extra_body", {}),
+        "args": entry.get("args", []),
+        "draft_model": digests.get("draft", model.draft_model),
+    }
+    columns = {
+        "model": model.alias,
+        "weights": model.weights,
+        "weights_revision": located["weights"].revision if "weights" in located else None,
+        "weights_digest": digests.get("weights"),
+        "adapter_digest": digests.get("adapter", model.adapter and digest_of(b"")),
+        "profile": canonical(profile).decode(),
+        "runtime": model.runtime,
+        "entry": canonical(entry).decode(),
+        "device": model.device,
+    }
+    return Provenance(columns | {"server_version": server_version(model) if digests else None}, files)
+
+
+def model_changes(run: Row, now: Provenance) -> list[str]:
+    """Each way in which the alias would now answer as another model than it did in `run`."""
+    then, today = dict(run), now.columns
+    changes = []
+    if (then["weights_digest"] or then["weights"]) != (today["weights_digest"] or today["weights"]):
+        changes.append(f"weights ({_weights_name(then)} → {_weights_name(today)})")
+    if then["adapter_digest"] != today["adapter_digest"]:
+        changes.append("adapter")
+    for key in ("runtime", "server_version"):
+        if today[key] and then[key] != today[key]:
+            changes.append(f"{key.replace('_', ' ')} ({then[key]} → {today[key]})")
+    before, after = json_column(run, "profile"), json_column(today, "profile")
+    if keys := [key for key in after if before.get(key) != after[key]]:
+        changes.append(f"profile ({', '.join(keys)})")
+    return changes
+
+
+def _weights_name(columns: dict[str, str | None]) -> str:
+    return f"{columns['weights']} {(columns['weights_digest'] or '')[:12]}".strip()
+
+
+def _without_secrets(words: list[str]) -> list[str]:
+    kept = []
+    for before, word in zip(["", *words], words, strict=False):
+        name, equals, _ = word.partition("=")
+        if equals and _SECRET_NAME.search(name):
+            word = f"{name}=…"
+        kept.append("…" if before.startswith("-") and _SECRET_NAME.search(before) else word)
+    return kept

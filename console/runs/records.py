@@ -1,0 +1,77 @@
+"""Finding runs, and ending them."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+import orjson
+
+from console.clock import timestamp
+from console.errors import LabError
+from console.store.db import Row, Store
+from console.store.writers import settle
+
+LIVE = ("queued", "running")
+
+
+class Outcome(StrEnum):
+    SCORED = "scored"
+    SKIPPED = "skipped"
+    UNAVAILABLE = "unavailable"
+    ERROR = "error"
+    PENDING = "pending"
+
+
+def get_run(store: Store, run_id: int) -> Row:
+    settle(store)
+    run = store.one("select * from runs where id = ?", run_id) if 0 < run_id < 2**62 else None
+    if run is None:
+        raise LabError(f"There is no run {run_id}. `lab runs` lists them.")
+    return run
+
+
+def json_column(row: Row | Mapping[str, Any], column: str) -> Any:
+    return None if row[column] is None else orjson.loads(row[column])
+
+
+def json_text(value: object) -> str | None:
+    """Nothing is stored as null, so that a table shows at a glance where there is something."""
+    return orjson.dumps(value).decode() if value else None
+
+
+def has_work(store: Store, run_id: int) -> bool:
+    return bool(
+        store.value("select 1 from trials where run_id = ? and outcome in ('pending', 'error') limit 1", run_id)
+    )
+
+
+def finish_run(store: Store, run_id: int, stopped: str | None = None, error: str | None = None) -> None:
+    """`stopped` is the status of a run that was asked to stop; one that had got to its end is complete all the same."""
+    with store.durable_write():
+        status = (stopped or "incomplete") if has_work(store, run_id) else "complete"
+        error = None if status == "complete" else error
+        store.update("runs", run_id, status=status, phase=None, error=error, ended_at=timestamp())
+        store.execute("delete from final_scores where run_id = ?", run_id)
+        store.execute("insert into final_scores select * from category_scores where run_id = ?", run_id)
+
+
+def ask_to_stop(store: Store, run_id: int, status: str, reason: str) -> bool:
+    """The run's own process does the rest. False when the run is not live."""
+    asked = store.execute(
+        "update runs set stop_status = ?, stop_reason = ? where id = ? and status in ('queued', 'running')",
+        status,
+        reason,
+        run_id,
+    )
+    return asked.rowcount > 0
+
+
+def cancel_run(store: Store, run_id: int, by: str) -> None:
+    get_run(store, run_id)
+    if not ask_to_stop(store, run_id, "cancelled", f"cancelled by {by}"):
+        raise LabError(f"Run {run_id} is {get_run(store, run_id)['status']}: there is nothing to cancel.")
+
+
+def live_runs(store: Store) -> list[Row]:
+    settle(store)
+    return store.all("select * from runs indexed by runs_open where status in ('queued', 'running') order by id")

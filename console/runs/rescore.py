@@ -1,0 +1,85 @@
+"""Today's checks on stored replies, as a new run that is linked to the old. No model is called."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from console.clock import timestamp
+from console.errors import LabError
+from console.runs.judging import Result, judge, replay, unscored
+from console.runs.material import Material, from_run, from_suite
+from console.runs.plan import store_plan
+from console.runs.records import LIVE, Outcome, finish_run
+from console.store.db import Row, Store
+from console.store.writers import writing_as
+from console.suites.case import Case, cases_digest
+from console.suites.load import load_suite
+
+_KEPT_COLUMNS = (
+    *("model", "weights", "weights_revision", "weights_digest", "adapter_digest", "profile", "sampling", "seed"),
+    *("runtime", "server_version", "entry", "tool_mode", "schema_enforced", "concurrency", "device", "host", "repeats"),
+)
+
+
+def rescore(store: Store, run_id: int, by: str, *, suite: str | None = None, like_run: int | None = None) -> int:
+    """The checks come from `suite`, from the stored ones of `like_run`, or else from the run's own suite as it is now.
+
+    A case that is not there keeps the checks that it had.
+    """
+    old = from_run(store, run_id)
+    parent = old.parent
+    assert parent is not None
+    if parent["status"] in LIVE:
+        raise LabError(f"Run {run_id} is still {parent['status']}. Rescore it when it has ended.")
+    source = from_run(store, like_run) if like_run else from_suite(load_suite(suite or _own_suite(parent)))
+    material = _with_checks(old, source)
+    files = store.all("select role, path, digest from run_files where run_id = ? and role != 'suite'", run_id)
+    columns = {key: parent[key] for key in _KEPT_COLUMNS} | {"source": "rescore", "started_at": timestamp()}
+    cases = {(case.origin, case.id): case for case in material.cases}
+    with writing_as(store, "run", by) as writer:
+        new_id = store_plan(store, writer, material, columns, [None] * len(cases), [tuple(file) for file in files])
+        store.update("runs", new_id, status="running", phase="rescoring")
+        for trial in store.all("select * from trials where run_id = ? order by position", run_id):
+            kept = {key: trial[key] for key in ("turns", "request_id", "contended_by", "ended_at")}
+            new_trial = store.value(
+                "select id from trials where run_id = ? and position = ?", new_id, trial["position"]
+            )
+            result = _judge_again(store, parent, trial, cases[trial["origin"], trial["case_id"]])
+            store.update("trials", new_trial, **kept, **result)
+        store.execute(
+            "insert into samples select ?, at, server_bytes, used_bytes, total_bytes, swap_bytes, gpu_bytes, gpu_load"
+            " from samples where run_id = ? order by rowid",
+            new_id,
+            run_id,
+        )
+        finish_run(store, new_id)
+    return new_id
+
+
+def _own_suite(run: Row) -> str:
+    path: str = run["suite_path"]
+    return path if Path(path).is_file() else run["suite"]
+
+
+def _with_checks(old: Material, source: Material) -> Material:
+    today = {(case.origin, case.id): case.checks_json for case in source.cases}
+    if not any((case.origin, case.id) in today for case in old.cases):
+        raise LabError(f"{source.name} shares no case with that run, so it has no checks for it. Name another --suite.")
+    cases = [replace(case, checks_json=today.get((case.origin, case.id), case.checks_json)) for case in old.cases]
+    # The digest says what was really asked and checked: the old prompts, under the new checks.
+    if cases == old.cases:
+        digest = old.digest
+    else:
+        digest = source.digest if set(map(_bare, cases)) <= set(map(_bare, source.cases)) else cases_digest(cases)
+    return replace(old, cases=cases, digest=digest, files=source.files)
+
+
+def _bare(case: Case) -> Case:
+    return replace(case, good=(), bad=())
+
+
+def _judge_again(store: Store, run: Row, trial: Row, case: Case) -> Result:
+    # A reply that could not be judged then, for want of a sandbox say, can be now.
+    if trial["outcome"] != Outcome.SCORED and not (trial["reason"] or "").startswith("could not be judged"):
+        return unscored(Outcome(trial["outcome"]), trial["reason"])
+    answer, cut_off = replay(store, run, trial)
+    return judge(case.checks, answer, cut_off=cut_off)

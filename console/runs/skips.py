@@ -1,0 +1,57 @@
+"""Which cases a model cannot take. They are never sent, and cost no score."""
+
+import re
+from typing import NamedTuple
+
+import orjson
+
+from console.registry.schema import Model
+from console.runs.records import Outcome
+from console.suites.case import Case
+from console.weights.locate import Weights, locate, wanted_by
+from console.weights.tokens import count_tokens
+
+# What a chat template adds around each message, and around the whole.
+_TOKENS_A_MESSAGE = 8
+_TOKENS_A_PROMPT = 32
+_OVERFLOW = re.compile(r"exceeds? the (available|maximum) context|maximum context length|context.length.exceeded", re.I)
+
+
+class Skip(NamedTuple):
+    outcome: Outcome
+    cause: str
+    detail: str = ""
+
+    @property
+    def reason(self) -> str:
+        return f"{self.cause}: {self.detail}" if self.detail else self.cause
+
+
+def find_skips(model: Model, cases: list[Case]) -> list[Skip | None]:
+    wanted = wanted_by(model).get("weights")
+    weights = locate(wanted) if wanted else None
+    context = model.context or (weights.config("max_position_embeddings") if weights else None)
+    return [_skip(model, case, weights, context) for case in cases]
+
+
+def _skip(model: Model, case: Case, weights: Weights | None, context: int | None) -> Skip | None:
+    prompt = orjson.loads(case.prompt_json)
+    if prompt.get("api") == "responses" and not model.responses_api:
+        return Skip(Outcome.UNAVAILABLE, "no Responses API", "responses_api = false")
+    if prompt.get("images") and not model.multimodal:
+        return Skip(Outcome.SKIPPED, "text-only model", "the case needs an image")
+    budget = prompt["max_tokens"] + model.reasoning_tokens
+    framing = _TOKENS_A_PROMPT + _TOKENS_A_MESSAGE * len(prompt["messages"])
+    # A token is at least a byte, so most prompts need no tokenizer.
+    if context is None or len(case.prompt_json) + framing + budget <= context:
+        return None
+    tokens = framing + count_tokens("\n".join(message["content"] for message in prompt["messages"]), weights)
+    if tokens + budget <= context:
+        return None
+    detail = f"about {tokens:,} prompt tokens and {budget:,} to answer in, against {context:,}"
+    return Skip(Outcome.SKIPPED, "context too small", detail)
+
+
+def refused_as_too_long(error: str) -> Skip | None:
+    """Where the registry does not know the context, the server's refusal is what tells."""
+    return Skip(Outcome.SKIPPED, "context too small", error) if _OVERFLOW.search(error) else None

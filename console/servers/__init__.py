@@ -1,0 +1,1 @@
+"""Model servers: launching them, and finding out how they are."""

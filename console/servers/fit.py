@@ -1,0 +1,28 @@
+"""Whether a model fits in memory, said before it loads."""
+
+from console.errors import LabError
+from console.host.memory import read_memory
+from console.registry.schema import LOCAL, Model
+from console.text import gibibytes
+
+# Beside the weights: the cache of a modest prompt, and the runtime itself.
+_OVERHEAD = 1.1
+
+
+def check_fit(model: Model, weights_bytes: int | None) -> str | None:
+    """Refuses what can never fit. Returns a warning for what does not fit now."""
+    size = weights_bytes or (model.size_gb or 0) * 1e9
+    if not size or model.device != LOCAL:
+        return None
+    memory, needed = read_memory(), size * _OVERHEAD
+    card = memory.gpu.total_bytes or 0
+    total = memory.total_bytes + card
+    free = total - memory.used_bytes - ((memory.gpu.used_bytes or 0) if card else 0)
+    if needed > total:
+        raise LabError(
+            f"{model.alias} will not fit: it needs about {gibibytes(needed)}, and this machine has {gibibytes(total)}. "
+            "Choose a smaller or more quantised model."
+        )
+    if needed > free:
+        return f"{model.alias} needs about {gibibytes(needed)}, and {gibibytes(free)} are free: expect swapping"
+    return None

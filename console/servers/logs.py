@@ -1,0 +1,26 @@
+"""A server's log, which is the only place where mlx-lm says why it died."""
+
+import os
+import re
+from pathlib import Path
+
+from console.text import one_line
+
+_CAUSE = re.compile(r"^[\w.]*(?:Error|Exception)\b.*|^.*\berror\b.*", re.MULTILINE | re.IGNORECASE)
+
+
+def log_tail(log: Path, size: int = 64_000) -> str:
+    try:
+        with log.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+            return file.read().decode(errors="replace")
+    except FileNotFoundError:
+        return ""
+
+
+def log_cause(log: Path) -> str:
+    """The exception that ended a Python server; else the first error line; else the last line."""
+    text = log_tail(log)
+    lines = [line for line in _CAUSE.findall(text) if "generation thread died" not in line.lower()[-25:]]
+    raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
+    return one_line((raised[-1:] or lines[:1] or text.strip().splitlines()[-1:] or ["its log is empty"])[0], 300)

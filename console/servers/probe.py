@@ -1,0 +1,86 @@
+"""Health by generating: a server is ready when a token comes back, whatever its /health says."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from console.chat.request import CHAT, Body, chat_body, streamed, with_profile
+from console.servers.logs import log_cause
+from console.store.db import Store
+from console.store.events import last_health, record_event
+from console.text import duration
+from console.traffic.client import Client, Exchange
+from console.traffic.endpoint import Endpoint
+from console.traffic.recorder import Patience, State
+
+PROBE_SECONDS = 30.0
+
+
+class Health(StrEnum):
+    LOADING = "loading"
+    READY = "ready"
+    BUSY = "busy"
+    WEDGED = "wedged"
+    DEAD = "dead"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    state: Health
+    detail: str
+
+    @property
+    def broken(self) -> bool:
+        return self.state in {Health.WEDGED, Health.DEAD}
+
+
+def question(text: str, max_tokens: int, **parts: Any) -> Body:
+    return chat_body([{"role": "user", "content": text}], max_tokens, **parts) | {"temperature": 0}
+
+
+async def ask(client: Client, endpoint: Endpoint, about: str, body: Body, seconds: float, path: str = CHAT) -> Exchange:
+    body = with_profile(streamed(body, endpoint.model) if path == CHAT else body, endpoint.model, endpoint.wire_name)
+    return await client.send(endpoint, path, body, Patience(seconds), label=f"probe: {about}")
+
+
+async def one_token(client: Client, endpoint: Endpoint, seconds: float) -> Exchange:
+    return await ask(client, endpoint, "one token", question("Hi", 1), seconds)
+
+
+def generation_died(exchange: Exchange) -> bool:
+    return "generation thread died" in (exchange.reply.error or "")
+
+
+async def probe(client: Client, endpoint: Endpoint, seconds: float = PROBE_SECONDS) -> Finding:
+    exchange = await one_token(client, endpoint, seconds)
+    error = exchange.reply.error or ""
+    if exchange.state is State.DONE:
+        took = client.store.value("select seconds from requests where id = ?", exchange.request_id)
+        finding = Finding(Health.READY, f"a token came back in {duration(took)}")
+    elif exchange.state is State.STALLED:
+        finding = Finding(Health.WEDGED, f"it takes requests, but gave no token in {duration(seconds)}")
+    elif exchange.status == 429 or exchange.halted:
+        finding = Finding(Health.BUSY, error)
+    elif exchange.status == 503 and "loading" in error.lower():
+        finding = Finding(Health.LOADING, error)
+    else:
+        log = client.store.value("select log from servers where id = ?", endpoint.server_id)
+        finding = Finding(Health.DEAD, f"{error}; its log says: {log_cause(Path(log))}" if log else error)
+    note_health(client.store, endpoint, finding)
+    return finding
+
+
+def note_health(store: Store, endpoint: Endpoint, finding: Finding) -> None:
+    """So that every console shows it, and the next holder replaces a broken server."""
+    if finding.state in {Health.LOADING, Health.BUSY}:
+        return
+    with store.write():
+        last = last_health(store, endpoint.model.alias)
+        if finding.broken or last is None or last["kind"] != finding.state:
+            record_event(store, finding.state.value, finding.detail, model=endpoint.model.alias)
+        store.execute(
+            "update servers set state = ? where id = ? and ended_at is null and state != 'stopping'",
+            finding.state.value,
+            endpoint.server_id,
+        )

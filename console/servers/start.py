@@ -1,0 +1,138 @@
+"""The one way in which a model is started. Only the device's holder calls it."""
+
+import asyncio
+import os
+import socket
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from console.clock import timestamp
+from console.device.occupants import open_server
+from console.device.queue import HELD_BY_PARENT, Notify, join_queue, turn
+from console.device.unload import end_server, unload
+from console.errors import LabFailure
+from console.host.processes import spawn_recorded
+from console.registry.schema import Model
+from console.servers.fit import check_fit
+from console.servers.launch import PORT, Launch, plan_launch
+from console.servers.logs import log_cause
+from console.servers.probe import Finding, Health, generation_died, note_health, one_token
+from console.store.db import Row, Store
+from console.store.writers import enlist, hand_over, is_alive, settle, writing_as
+from console.text import duration
+from console.traffic.client import Client, recording_client
+from console.traffic.endpoint import Endpoint, external_endpoint, server_endpoint
+from console.traffic.recorder import State
+
+
+async def start_in_turn(store: Store, model: Model, by: str, notify: Notify) -> Endpoint:
+    """`lab start`: queues for the device, loads the model, and leaves it to whoever comes."""
+    with writing_as(store, "command", by) as writer:
+        ticket = join_queue(store, writer, model.device, "server", model=model.alias)
+        async with turn(store, ticket, notify), recording_client(store, writer, by) as client:
+            return await start_model(client, model, notify)
+
+
+async def start_model(client: Client, model: Model, notify: Notify) -> Endpoint:
+    """Reuses a sound server whose launch matches, and replaces any other."""
+    store = client.store
+    if not model.managed:
+        endpoint = external_endpoint(model)
+        await _require_listener(store, endpoint)
+        await unload(store, model.device, f"{client.name} needed the device for {model.alias}")
+        return endpoint
+    launch = await asyncio.to_thread(plan_launch, model)
+    settle(store)
+    server = open_server(store, model.device)
+    if server is None or server["target"] != launch.target or server["state"] not in {"ready", "loading"}:
+        broken = server and server["target"] == launch.target and server["state"] in {"wedged", "dead"}
+        reason = f"it was {server['state']}" if server and broken else f"{client.name} switched to {model.alias}"
+        await unload(store, model.device, reason)
+        warning = await asyncio.to_thread(check_fit, model, sum(weights.size for weights in launch.files.values()))
+        notify(f"loading {model.alias}" + (f" ({warning})" if warning else ""))
+        server = _spawn(store, model, launch, client.name)
+    endpoint = server_endpoint(model, server)
+    if server["state"] == "loading":
+        await _await_first_token(client, endpoint, server)
+    return endpoint
+
+
+def _spawn(store: Store, model: Model, launch: Launch, started_by: str) -> Row:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    writer = enlist(store, "server", model.alias)
+    log = store.home / "logs" / f"{model.alias}-{writer.id}.log"
+
+    def record(pid: int) -> None:
+        with store.write():
+            hand_over(store, writer, pid)
+            store.insert(
+                "servers",
+                model=model.alias,
+                device=model.device,
+                state="loading",
+                target=launch.target,
+                url=f"http://127.0.0.1:{port}/v1",
+                wire_name=launch.wire_name,
+                log=str(log),
+                started_by=started_by,
+                writer_id=writer.id,
+                started_at=timestamp(),
+            )
+
+    env = os.environ | {name: value.replace(PORT, port) for name, value in launch.env.items()}
+    env.pop(HELD_BY_PARENT, None)
+    try:
+        # It inherits its own lock and no other, so it stays visible after whoever started it has died.
+        command = [word.replace(PORT, port) for word in launch.command]
+        spawn_recorded(command, log, record, env=env, pass_fds=[writer.descriptor])
+    finally:
+        os.close(writer.descriptor)
+    return store.all(
+        "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
+        " where writer_id = ?",
+        writer.id,
+    )[0]
+
+
+async def _await_first_token(client: Client, endpoint: Endpoint, server: Row) -> None:
+    store, model = client.store, endpoint.model
+    deadline = time.monotonic() + model.load_timeout
+    fault = f"it was not ready after {duration(model.load_timeout)} (`load_timeout`)"
+    refusals = 0
+    while time.monotonic() < deadline:
+        if not is_alive(store, server["lock"]):
+            stopped = store.value("select end_reason from servers where id = ? and state like 'stop%'", server["id"])
+            fault = stopped or log_cause(Path(server["log"]))
+            break
+        status = await client.status_of(endpoint.url.removesuffix("/v1") + "/health")
+        # For mlx-lm a 503 means that the load has failed; for the others, that it goes on.
+        if status is not None and (status != 503 or model.runtime == "mlx-lm"):
+            exchange = await one_token(client, endpoint, deadline - time.monotonic())
+            if exchange.state is State.DONE:
+                note_health(store, endpoint, Finding(Health.READY, "loaded"))
+                return
+            refusals += exchange.status not in {None, 429, 503}
+            if generation_died(exchange) or refusals > 2:
+                fault = log_cause(Path(server["log"])) if generation_died(exchange) else exchange.reply.error or fault
+                break
+            await asyncio.sleep(0.5)
+        await asyncio.sleep(0.05)
+    note_health(store, endpoint, Finding(Health.DEAD, f"it did not load: {fault}"))
+    await end_server(store, server, f"it did not load: {fault}")
+    raise LabFailure(f"{model.alias} did not load: {fault.rstrip('.')}. Check its entry, and its log {server['log']}")
+
+
+async def _require_listener(store: Store, endpoint: Endpoint) -> None:
+    address = urlsplit(endpoint.url)
+    try:
+        async with asyncio.timeout(10):
+            _, connection = await asyncio.open_connection(address.hostname, address.port or address.scheme)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error) or "no connection in 10s"
+        note_health(store, endpoint, Finding(Health.DEAD, f"no answer from {endpoint.url} ({cause})"))
+        raise LabFailure(
+            f"{endpoint.model.alias}: the server at {endpoint.url} is down ({cause}). Start it, or correct `url`."
+        ) from None
+    connection.close()

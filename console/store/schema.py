@@ -1,0 +1,27 @@
+"""The store's migrations. Append only: a released step never changes. docs/store.md describes the result."""
+
+from pathlib import Path
+
+_STEPS = Path(__file__).with_name("migrations")
+MIGRATIONS = ("001_first",)
+
+
+def migrate(path: Path) -> None:
+    # sqlite-utils pulls in numpy, so only a store that is behind pays for importing it.
+    from sqlite_utils import Database, Migrations
+
+    migrations = Migrations("lab")
+    for version, name in enumerate(MIGRATIONS, 1):
+
+        def step(db: Database, name: str = name, version: int = version) -> None:
+            for statement in (_STEPS / f"{name}.sql").read_text(encoding="utf-8").split(";\n\n"):
+                db.execute(statement)
+            db.execute(f"pragma user_version = {version}")
+
+        migrations(name=name)(step)
+    db = Database(path, execute_plugins=False)
+    try:
+        db.enable_wal()
+        migrations.apply(db)
+    finally:
+        db.close()

@@ -1,0 +1,118 @@
+"""Who is alive: a writer lives for exactly as long as the kernel holds its lock."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from console.clock import timestamp
+from console.digests import canonical
+from console.host.processes import start_mark
+from console.store.db import Store
+
+# Orders the grants and releases of tickets without trusting the clock.
+NEXT_STEP = "(select coalesce(max(released_step), 0) + 1 from tickets)"
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    id: int
+    name: str
+    lock: str
+    descriptor: int
+
+
+def enlist(store: Store, kind: str, name: str, detail: object = None) -> Writer:
+    """Locks a new file, then stores the row. The lock lasts until every copy of the descriptor is closed."""
+    lock = f"{kind}-{os.urandom(12).hex()}.lock"
+    path = _lock_path(store, lock)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    descriptor = os.open(path, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    writer_id = store.insert(
+        "writers",
+        lock=lock,
+        kind=kind,
+        name=name,
+        pid=os.getpid(),
+        pid_started=start_mark(os.getpid()),
+        detail=None if detail is None else canonical(detail).decode(),
+        started_at=timestamp(),
+    )
+    return Writer(writer_id, name, lock, descriptor)
+
+
+@contextmanager
+def writing_as(store: Store, kind: str, name: str, detail: object = None) -> Iterator[Writer]:
+    writer = enlist(store, kind, name, detail)
+    try:
+        yield writer
+    finally:
+        os.close(writer.descriptor)
+        close_accounts(store, writer.id, writer.lock)
+
+
+def hand_over(store: Store, writer: Writer, pid: int) -> None:
+    """Names the child that has inherited the writer's lock."""
+    store.update("writers", writer.id, pid=pid, pid_started=start_mark(pid))
+
+
+def is_alive(store: Store, lock: str) -> bool:
+    try:
+        descriptor = os.open(_lock_path(store, lock), os.O_RDONLY)
+    except FileNotFoundError:
+        return False
+    try:
+        # Shared, because two exclusive probes would take each other for the owner.
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
+
+
+def settle(store: Store) -> None:
+    """Ends whatever a dead writer left open. Every reader calls this first, so that all agree at once."""
+    if store.connection.in_transaction:
+        return  # Whoever began it settled just before.
+    for writer in store.all("select id, lock from writers where ended_at is null"):
+        if not is_alive(store, writer["lock"]):
+            close_accounts(store, writer["id"], writer["lock"])
+
+
+def close_accounts(store: Store, writer_id: int, lock: str) -> None:
+    """Each update names the open state, so a writer that finished properly a moment ago keeps its own ending."""
+    now = timestamp()
+    with store.write():
+        store.execute(
+            "update requests indexed by requests_open set state = 'abandoned', phase = null,"
+            " error = 'the process that was handling it ended'"
+            " where state in ('queued', 'in_flight') and writer_id = ?",
+            writer_id,
+        )
+        store.execute(
+            "update runs set status = 'interrupted', phase = null, error = 'its process ended'"
+            " where status in ('queued', 'running') and writer_id = ?",
+            writer_id,
+        )
+        store.execute(
+            f"update tickets set released_at = ?, released_step = {NEXT_STEP}"
+            " where released_at is null and writer_id = ?",
+            now,
+            writer_id,
+        )
+        store.execute(
+            "update servers set ended_at = ?, state = iif(state = 'stopping', 'stopped', 'dead'),"
+            " end_reason = coalesce(end_reason, 'its process ended') where ended_at is null and writer_id = ?",
+            now,
+            writer_id,
+        )
+        store.execute("update writers set ended_at = ? where ended_at is null and id = ?", now, writer_id)
+    _lock_path(store, lock).unlink(missing_ok=True)
+
+
+def _lock_path(store: Store, lock: str) -> Path:
+    return store.home / "locks" / lock

@@ -1,0 +1,38 @@
+"""Where a model's requests go."""
+
+from dataclasses import dataclass
+
+from console.digests import canonical, digest_of
+from console.registry.schema import Model
+from console.store.db import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    model: Model
+    url: str
+    wire_name: str
+    # The same for two aliases that one server can serve.
+    target: str
+    server_id: int | None = None
+
+    @property
+    def key(self) -> str | None:
+        key = self.model.api_key()
+        return key.get_secret_value() if key else None
+
+    @property
+    def headers(self) -> dict[str, str]:
+        # Identity, so that the stored bytes are the reply's own.
+        headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+        return headers | {"Authorization": f"Bearer {self.key}"} if self.model.api_key_env else headers
+
+
+def external_endpoint(model: Model) -> Endpoint:
+    url = (model.url or "").rstrip("/")
+    url += "/v1" if url.count("/") == 2 else ""
+    return Endpoint(model, url, model.weights, digest_of(canonical([url, model.weights]))[:16])
+
+
+def server_endpoint(model: Model, server: Row) -> Endpoint:
+    return Endpoint(model, server["url"], server["wire_name"], server["target"], server["id"])

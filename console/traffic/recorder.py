@@ -1,0 +1,248 @@
+"""The one way in which a request is recorded: on arrival, while it runs, and at its end."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from console.chat.parser import Event, ReplyParser
+from console.chat.reply import Reply
+from console.clock import timestamp
+from console.limits import MAX_BODY_BYTES
+from console.store.db import Row, Store
+from console.store.faults import EXPECTED, explain
+from console.store.writers import Writer, settle
+from console.text import duration
+from console.traffic.endpoint import Endpoint
+
+_TICK_SECONDS = 0.1
+_LATEST_TEXT = 2000
+# Shorter ones are placeholders such as "none", and blanking those would alter a model's words.
+_SHORTEST_SECRET = 8
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    IN_FLIGHT = "in_flight"
+    DONE = "done"
+    FAILED = "failed"
+    STALLED = "stalled"
+    CLIENT_CLOSED = "client_closed"
+    ABANDONED = "abandoned"
+
+
+class Halted(Exception):
+    """The lab ended a request: it stalled, passed a limit, or was cancelled."""
+
+    def __init__(self, state: State, reason: str) -> None:
+        super().__init__(reason)
+        self.state = state
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    stall_seconds: float = 120.0
+    total_seconds: float = 3600.0
+
+
+@dataclass(slots=True)
+class Flight:
+    """A request that has a row and no end yet."""
+
+    id: int
+    patience: Patience
+    secrets: list[str] = field(default_factory=list)
+    parser: ReplyParser = field(default_factory=ReplyParser)
+    status: int | None = None
+    target: str | None = None
+    sent_clock: float | None = None
+    progress_clock: float = 0.0
+    raw: bytearray = field(default_factory=bytearray)
+    shown_progress: int = 0
+    halted: Halted | None = None
+    alarm: asyncio.Timeout | None = None
+
+    def feed(self, data: bytes) -> list[Event]:
+        if len(self.raw) + len(data) > MAX_BODY_BYTES:
+            raise Halted(State.FAILED, f"the reply is over the limit of {MAX_BODY_BYTES // 2**20} MiB")
+        self.raw += data
+        now, before = time.monotonic(), self.parser.progress
+        events = self.parser.feed(data, now - (self.sent_clock or now))
+        if self.parser.progress > before:
+            self.progress_clock = now
+        return events
+
+    def halt(self, state: State, reason: str) -> None:
+        if self.halted is None:
+            self.halted = Halted(state, reason)
+            if self.alarm:
+                self.alarm.reschedule(0)
+
+    @asynccontextmanager
+    async def watched(self) -> AsyncIterator[None]:
+        """Whatever waits inside gets `Halted` when the flight is."""
+        try:
+            async with asyncio.timeout(0 if self.halted else None) as self.alarm:
+                yield
+        except TimeoutError:
+            if self.halted is None:
+                raise
+            raise self.halted from None
+        finally:
+            self.alarm = None
+
+    def redact(self, text: str) -> str:
+        """Servers quote a key that they refuse."""
+        for secret in self.secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[key]")
+        return text
+
+    def redact_bytes(self, content: bytes) -> bytes:
+        return self.redact(content.decode("latin-1")).encode("latin-1") if self.secrets else content
+
+
+class Recorder:
+    def __init__(self, store: Store, writer: Writer) -> None:
+        self.store = store
+        self.writer = writer
+        self.flights: dict[int, Flight] = {}
+
+    def arrive(self, path: str, patience: Patience, **columns: Any) -> Flight:
+        now = time.monotonic()
+        row = {"state": State.QUEUED.value, "arrived_at": timestamp(), "arrived_clock": now, "progress_clock": now}
+        flight = Flight(
+            self.store.insert("requests", endpoint=path, writer_id=self.writer.id, **row | columns), patience
+        )
+        self.flights[flight.id] = flight
+        return flight
+
+    def depart(self, flight: Flight, endpoint: Endpoint, **columns: Any) -> None:
+        """To be committed before the first byte is sent."""
+        flight.target = endpoint.target
+        flight.secrets += filter(None, [endpoint.key])
+        flight.sent_clock = flight.progress_clock = time.monotonic()
+        self.store.update(
+            "requests",
+            flight.id,
+            state=State.IN_FLIGHT.value,
+            phase="sent",
+            target=endpoint.target,
+            sent_at=timestamp(),
+            progress_clock=flight.sent_clock,
+            **columns,
+        )
+
+    def land(self, flight: Flight, state: State | None = None, error: str | None = None, **columns: Any) -> Reply:
+        """Without a `state`, the reply itself says whether the request is done or failed."""
+        self.flights.pop(flight.id, None)
+        reply = flight.parser.close(flight.status or 200)
+        fault = error if state else reply.error
+        if state or flight.secrets:
+            reply = replace(reply, error=fault and flight.redact(fault), answer=flight.redact(reply.answer))
+        with self.store.write():
+            self.store.update(
+                "requests",
+                flight.id,
+                state=(state or (State.FAILED if reply.error else State.DONE)).value,
+                error=reply.error,
+                ended_at=timestamp(),
+                seconds=None if flight.sent_clock is None else time.monotonic() - flight.sent_clock,
+                reply=self.store.put(flight.redact_bytes(bytes(flight.raw))) if flight.raw else None,
+                latest_text=None,
+                pieces=flight.parser.transcript.pieces,
+                finish=reply.finish,
+                prompt_tokens=reply.prompt_tokens,
+                completion_tokens=reply.completion_tokens,
+                cached_tokens=reply.cached_tokens,
+                first_token_seconds=reply.first_token_seconds,
+                first_answer_seconds=reply.first_answer_seconds,
+                tokens_per_second=reply.tokens_per_second,
+                **{"status": flight.status, "phase": None} | columns,
+            )
+        return reply
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator["Recorder"]:
+        """Stores progress and ends stalls, for as long as the block lasts."""
+        watcher = asyncio.create_task(self._watch())
+        try:
+            yield self
+        finally:
+            watcher.cancel()
+            with suppress(asyncio.CancelledError):
+                await watcher
+
+    async def _watch(self) -> None:
+        while True:
+            before = time.monotonic()
+            await asyncio.sleep(_TICK_SECONDS)
+            # While this process was suspended or waiting for the store, it could not have seen any progress.
+            if (absent := time.monotonic() - before) > 1:
+                for flight in self.flights.values():
+                    flight.progress_clock = min(flight.progress_clock + absent, time.monotonic())
+            try:
+                if self.flights:
+                    self._tick()
+            except EXPECTED as error:
+                for flight in self.flights.values():
+                    flight.halt(State.FAILED, str(explain(error)))
+
+    def _tick(self) -> None:
+        settle(self.store)
+        rows = self.store.all(
+            "select id, target, state, phase, progress_clock, prefill_done, pieces, cancel_state, cancel_reason"
+            " from requests indexed by requests_open where state in ('queued', 'in_flight')"
+        )
+        moving = [row for row in rows if row["state"] == State.IN_FLIGHT and row["phase"] in {"prefill", "decoding"}]
+        changed = []
+        for row in rows:
+            if flight := self.flights.get(row["id"]):
+                if row["cancel_reason"]:
+                    flight.halt(State(row["cancel_state"]), row["cancel_reason"])
+                if flight.sent_clock is not None:
+                    _credit_waiting(flight, moving)
+                    _halt_if_overdue(flight, flight.sent_clock)
+                    changed += [flight] if flight.progress_clock > row["progress_clock"] else []
+        if changed:
+            with self.store.write():
+                for flight in changed:
+                    self._store_progress(flight)
+
+    def _store_progress(self, flight: Flight) -> None:
+        parser = flight.parser
+        done, total = parser.prefill or (None, None)
+        phase = "decoding" if parser.transcript.pieces else "prefill" if total else "sent"
+        # Time credited for waiting is not progress that another request could wait behind in its turn.
+        own, flight.shown_progress = parser.progress > flight.shown_progress, parser.progress
+        self.store.update(
+            "requests",
+            flight.id,
+            phase=phase if own else "behind",
+            progress_clock=flight.progress_clock,
+            prefill_done=done,
+            prefill_total=total,
+            pieces=parser.transcript.pieces,
+            latest_text=flight.redact(parser.transcript.latest(_LATEST_TEXT)),
+        )
+
+
+def _credit_waiting(flight: Flight, moving: list[Row]) -> None:
+    """A request is not stalled while the server works on one that came before it, or on another's prefill."""
+    begun = flight.parser.transcript.pieces > 0
+    for other in moving:
+        if other["target"] == flight.target and other["id"] != flight.id:
+            ahead = other["id"] < flight.id and not begun
+            if ahead or other["phase"] == "prefill":
+                flight.progress_clock = max(flight.progress_clock, other["progress_clock"])
+
+
+def _halt_if_overdue(flight: Flight, sent_clock: float) -> None:
+    now, patience = time.monotonic(), flight.patience
+    if now - flight.progress_clock > patience.stall_seconds:
+        flight.halt(State.STALLED, f"stalled: no progress for {duration(patience.stall_seconds)}")
+    elif now - sent_clock > patience.total_seconds:
+        flight.halt(State.FAILED, f"over the limit of {duration(patience.total_seconds)} in all")

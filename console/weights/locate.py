@@ -1,0 +1,114 @@
+"""Finding weights on this machine. Nothing here touches the network."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from console.errors import LabError
+from console.registry.schema import Model
+
+# What mlx-lm and mlx-vlm read. A repository often holds the same weights in other formats too.
+_LOADED_FILES = ["*.json", "*.safetensors", "*.model", "*.tiktoken", "*.txt", "*.jinja", "*.py"]
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A hub id or an absolute path."""
+
+    name: str
+    revision: str | None = None
+    file: str | None = None
+
+    @property
+    def on_hub(self) -> bool:
+        return not self.name.startswith("/")
+
+    @property
+    def hub_filter(self) -> dict[str, Any]:
+        return {
+            "revision": self.revision,
+            "allow_patterns": [self.file] if self.file else _LOADED_FILES,
+            "ignore_patterns": None if self.file else ["*/*"],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    path: Path
+    revision: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        if self.path.is_file():
+            # llama-server is given the first part of a split GGUF, and finds the others.
+            parts = self.path.parent.glob(self.path.name.replace("-00001-of-", "-*-of-"))
+            return sorted(parts) if "-00001-of-" in self.path.name else [self.path]
+        patterns = [*_LOADED_FILES, "*.gguf", "*.bin", "*.npz"]
+        return sorted(path for pattern in patterns for path in self.path.glob(pattern) if path.is_file())
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.files)
+
+    def config(self, key: str) -> int | None:
+        config = _json_object(self.path / "config.json")
+        value = config.get(key) or (config.get("text_config") or {}).get(key)
+        return value if isinstance(value, int) else None
+
+
+def wanted_by(model: Model) -> dict[str, Wanted]:
+    """By role: `weights`, and `adapter` and `draft` where set. An external server wants nothing here."""
+    if not model.managed:
+        return {}
+    extras = {"adapter": model.adapter, "draft": model.draft_model}
+    weights = Wanted(model.weights, model.revision, model.file)
+    return {"weights": weights} | {role: Wanted(name) for role, name in extras.items() if name}
+
+
+def locate(wanted: Wanted) -> Weights | None:
+    """None unless the files are all there."""
+    if not wanted.on_hub:
+        path = Path(wanted.name, wanted.file or "")
+        return Weights(path) if path.exists() else None
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = Path(str(snapshot_download(wanted.name, local_files_only=True, **wanted.hub_filter)))
+    except (OSError, ValueError):
+        return None
+    if wanted.file:
+        return Weights(folder / wanted.file, folder.name) if (folder / wanted.file).is_file() else None
+    # Another program may have fetched only the tokenizer, or stopped between two shards.
+    shards = set(_json_object(folder / "model.safetensors.index.json").get("weight_map", {}).values())
+    present = {path.name for path in folder.glob("*.safetensors") if path.is_file()}
+    return Weights(folder, folder.name) if present and (shards <= present or not shards & present) else None
+
+
+def needs_download(model: Model) -> list[Wanted]:
+    """A `command` may take any name for its weights, so only `lab download` fetches those."""
+    if model.runtime == "command":
+        return []
+    return [wanted for wanted in wanted_by(model).values() if wanted.on_hub and locate(wanted) is None]
+
+
+def locate_all(model: Model) -> dict[str, Weights]:
+    """By role. Refuses what is missing, before anything is launched."""
+    found = {}
+    for role, wanted in wanted_by(model).items():
+        if weights := locate(wanted):
+            found[role] = weights
+        elif not wanted.on_hub:
+            raise LabError(f"{model.alias}: the {role} path {wanted.name} does not exist. Correct it in the registry.")
+        elif model.runtime != "command":
+            raise LabError(f"{model.alias}: {wanted.name} is not downloaded. Run `lab download {model.alias}`.")
+    return found
+
+
+def _json_object(path: Path) -> dict[str, Any]:
+    try:
+        value = orjson.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
