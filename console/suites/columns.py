@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 
 @lru_cache(maxsize=1024)
 def folded(name: str) -> str:
     """`Expected Answer`, `expected-answer` and `expected_answer` are one name."""
-    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip()).casefold()
 
 
 @lru_cache(maxsize=256)

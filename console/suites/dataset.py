@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from console.errors import LabError
 from console.sources import Sources
-from console.suites.columns import RowFault, is_blank
+from console.suites.columns import RowFault, folded, is_blank
 from console.suites.decimals import with_decimal_point
 from console.suites.rows import read_table
 from console.suites.schema import DatasetTable
@@ -27,14 +27,18 @@ def dataset_cases(dataset: DatasetTable, suite_file: Path, sources: Sources) -> 
     columns = {*templates.columns, *(() if has_prompt else PROMPT_COLUMNS), *(() if has_checks else EXPECTED_COLUMNS)}
     table = read_table(dataset.path, sources, columns)
     places: dict[str, str] = {}
+    categories: dict[str, str] = {}
     for number, (place, row) in enumerate(table.rows, 1):
         where = f"{table.path}, {place}"
         try:
             keys = _tidied({"id": number} | ({} if has_prompt else usual_prompt(row)) | templates.render(row, number))
             if not has_checks:
-                keys["checks"] = [usual_check(row, f"{keys.get('prompt', '')} {_said_in(keys.get('messages'))}")]
+                keys["checks"] = [usual_check(row)]
             for check in keys["checks"] if isinstance(keys["checks"], list) else ():
                 _settle_value(check, dataset.decimal, semicolons=table.semicolons)
+            if isinstance(category := keys.get("category"), str):
+                # Categories weigh alike in a score, so a stray `Maths` among `maths` would count as much as them all.
+                keys["category"] = categories.setdefault(folded(category).rstrip("."), category.strip())
             if (first := places.setdefault(keys["id"], place)) != place:
                 raise RowFault(f"the id {keys['id']!r} is also that of {first}. Give each row its own.")
         except RowFault as fault:
@@ -60,11 +64,6 @@ def _tidied(keys: dict[str, Any]) -> dict[str, Any]:
         except ValueError as error:
             raise RowFault(f'`messages` is not JSON: {error}. Write [{{"role": "user", "content": "…"}}].') from None
     return keys
-
-
-def _said_in(messages: object) -> str:
-    turns = messages if isinstance(messages, list) else []
-    return "\n".join(str(turn.get("content")) for turn in turns if isinstance(turn, dict))
 
 
 def _settle_value(check: object, decimal: str | None, *, semicolons: bool) -> None:

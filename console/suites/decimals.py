@@ -21,7 +21,7 @@ def with_decimal_point(value: str, decimal: str | None, *, semicolons: bool) -> 
     if decimal is None and semicolons and _EITHER_WAY.fullmatch(digits):
         raise RowFault(
             f"in a file with semicolons, {value!r} could be {converted} or {digits.replace(',', '')}. Write a whole "
-            'number without a separator and a fraction with a fourth decimal, or set `decimal` in [dataset].'
+            "number without a separator and a fraction with a fourth decimal, or set `decimal` in [dataset]."
         )
     if as_point and decimal != ",":
         return sign + digits + rest

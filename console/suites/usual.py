@@ -15,12 +15,21 @@ _OPTIONAL = {"id": ("id",), "category": ("category",), "system": ("system",), "i
 PROMPT_COLUMNS = (*_PROMPT, "messages", *(name for names in _OPTIONAL.values() for name in names))
 # A question sent without these would be another question.
 _PARTS_OF_A_PROMPT = ("choices", "options", "context", "passage", "instruction", "a", "option_a", "choice_a")
+_SUMMARY_ROWS = ("Total", "TOTAL", "Totals", "Grand Total", "Subtotal", "Sum", "Average")
 
 _NUMBER = re.compile(
     r"[-+−]?[$€£]? ?[-−]?(?:\d+|\d{1,3}(?:[,. \u00a0\u202f]\d{3})+|(?=\.))(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?%?"
 )
+_NO_NUMBER = re.compile(r"\d+(?:\.\d+){3}|\d+(?:\.\d{3})+\.\d{1,2}")  # an address or a version
+_ACCOUNTING = re.compile(r"\([$€£]?\d[\d.,]*\)|\d[\d.,]*-")
+_SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|ERROR!)")
 _WORKED_SOLUTION = re.compile(r"#### *(\S+)$")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _LETTER = re.compile(r"\(?([A-Ja-j])[).]?")
+_RIVALS = {"true": ["false"], "false": ["true"]}
+# Up to eight words of one clause, in a script that has spaces between them.
+_WORD = r"(?!(?i:but|however|although|though|yet)\b)(?:(?![\u0e00-\u0eff\u3040-\ud7af])[\w'’/+#&%$°-]|\b[.:,]\b)+"
+_PHRASE = re.compile(rf"{_WORD}(?:,? {_WORD}){{0,7}}")
 
 
 def usual_prompt(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,10 +46,12 @@ def usual_prompt(row: Mapping[str, Any]) -> dict[str, Any]:
         keys["messages" if isinstance(row[prompt], list) and not messages else "prompt"] = row[prompt]
     elif not messages:
         raise _missing(row, _PROMPT, "prompt")
+    if keys.get("prompt") in _SUMMARY_ROWS:
+        raise RowFault(f"{keys['prompt']!r} looks like a spreadsheet's summary, not a question. Delete the row.")
     return keys
 
 
-def usual_check(row: Mapping[str, Any], question: str) -> dict[str, Any]:
+def usual_check(row: Mapping[str, Any]) -> dict[str, Any]:
     """A chat model wraps its answer in a sentence, so the check follows the kind of answer that is expected."""
     column = _one_of(row, EXPECTED_COLUMNS, "expected answer")
     if column is None:
@@ -53,23 +64,34 @@ def usual_check(row: Mapping[str, Any], question: str) -> dict[str, Any]:
         return {"kind": "states", "any_of": [expected, *others]}
     if worked := _WORKED_SOLUTION.search(expected):
         expected = worked[1]
-    if _NUMBER.fullmatch(expected):
-        return {"kind": "number", "value": expected}
-    if (letter := _LETTER.fullmatch(expected)) and all(_offers(question, option) for option in {"A", "B", letter[1]}):
-        return {"kind": "choice", "value": letter[1].upper()}
+    if _SPREADSHEET_ERROR.fullmatch(expected):
+        raise RowFault(f"{column!r} holds the spreadsheet error {expected}. Correct the cell.")
+    if _ACCOUNTING.fullmatch(expected):
+        raise RowFault(f"{expected!r} may or may not be negative. Write the number alone, or with a minus before it.")
+    if _NUMBER.fullmatch(number := expected.translate(_FULL_WIDTH)) and not _NO_NUMBER.fullmatch(number):
+        return {"kind": "number", "value": number}
+    if letter := _LETTER.fullmatch(expected):
+        return {"kind": "choice", "value": letter[1]}
     if not any(map(str.isalnum, expected)):
         return {"kind": "exact", "value": expected}
-    return {"kind": "states", "any_of": [expected]}
+    phrase = expected.rstrip(".!")
+    if phrase.lower() in ("yes", "no"):
+        return {"kind": "regex", "value": _yes_or_no(phrase.lower()), "ignore_case": True}
+    if not _PHRASE.fullmatch(phrase):
+        return {"kind": "contains", "value": phrase, "ignore_case": True}
+    return {"kind": "states", "any_of": [phrase], "rivals": _RIVALS.get(phrase.lower(), [])}
+
+
+def _yes_or_no(word: str) -> str:
+    """The word opens the reply or ends a clause, and its opposite does neither: “I have no idea” is not a no."""
+    said = r"(?:\A\W*{0}\b(?! or\b| idea| one)|(?<!\bor )\b{0}\b(?! +\w))"
+    return rf"(?s)\A(?!.*{said.format('no' if word == 'yes' else 'yes')})(?=.*{said.format(word)}).{{1,80}}"
 
 
 def scalar_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return format(Decimal(repr(value)), "f") if isinstance(value, float) else str(value)
-
-
-def _offers(question: str, letter: str) -> bool:
-    return bool(re.search(rf"(?<!\w)(?:(?i:{letter})[).:\]]|{letter.upper()}(?!\w))", question))
 
 
 def _one_of(row: Mapping[str, Any], names: tuple[str, ...], meaning: str) -> str | None:

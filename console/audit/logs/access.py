@@ -12,7 +12,7 @@ from operator import add, mul
 from console.audit.findings import Example, Finding, Note, Question
 from console.audit.logs.denominator import unpaired_finding
 from console.audit.logs.falsifiable import falsifiable_finding
-from console.audit.logs.holder import holder_finding, identities
+from console.audit.logs.holder import holder_finding, tally_names
 from console.audit.logs.tally import EXAMPLES, Tally
 from console.audit.logs.witness import Digests
 from console.text import counted, one_line
@@ -39,10 +39,9 @@ _FORMATS = (
         False,
         b"[GIN] ",
         re.compile(
-            rb'^[^\n"]*?\[GIN\] (?P<line>[^|\n]*+\| *+(?P<status>\d{3}) *+\| *+'
+            rb'\n(?:[^\n"\[]*+\[){1,20}?GIN\] (?P<line>[^|\n]*+\| *+(?P<status>\d{3}) *+\| *+'
             rb"(?P<whole>(?:\d{1,9}+h)?+(?:\d{1,9}+m(?!s))?+)(?P<number>\d{1,12}+(?:\.\d++)?+)(?P<unit>%b) *+\|"
             rb' *+(?P<client>[^ |\n]*+) *+\| *+[A-Z]++ ++"[^"\n]*+").*+' % b"|".join(_SECONDS_IN),
-            re.MULTILINE,
         ),
     ),
     _Format(
@@ -51,8 +50,8 @@ _FORMATS = (
         True,
         b" - - [",
         re.compile(
-            rb'^(?:[^ \n"]*+ )*?(?P<line>(?P<client>[^ \n]++) - - \[[^]\n]{1,40}+\] "[^"\n]*+" (?P<status>\d{3}))\b.*+',
-            re.MULTILINE,
+            rb'\n(?:[^ \n"]*+ ){0,20}?'
+            rb'(?P<line>(?P<client>[^ \n]++) - - \[[^]\n]{1,40}+\] "[^"\n]*+" (?P<status>\d{3}))\b.*+',
         ),
     ),
     _Format(
@@ -61,8 +60,8 @@ _FORMATS = (
         False,
         b"INFO: ",
         re.compile(
-            rb'^[^\n"]*?INFO: ++(?P<line>(?:(?P<client>[^ \n]+):\d++ |)- "[A-Z]++ [^"\n]*+" (?P<status>\d{3}))\b.*+',
-            re.MULTILINE,
+            rb'\n(?:[^\n"I]*+I){1,20}?NFO: ++'
+            rb'(?P<line>(?:(?P<client>[^ \n]+):\d++ |)- "[A-Z]++ [^"\n]*+" (?P<status>\d{3}))\b.*+',
         ),
     ),
 )
@@ -70,6 +69,7 @@ _FORMATS = (
 
 def _requests_in(block: bytes) -> Iterable[tuple[_Format, dict[str, list[bytes]]]]:
     """The requests of each format, as a column for each group of its pattern."""
+    block = b"\n" + block  # A pattern that starts with a newline is found sooner than one that starts with ^.
     if b"\x1b" in block:
         block = _COLOUR.sub(b"", block)
     for form in _FORMATS:
@@ -103,8 +103,7 @@ class AccessLog:
             self.size += len(lines)
             self._formats[form] += len(lines)
             self._statuses.update(columns["status"])
-            clients = Counter(columns["client"]).items()
-            self._clients.add(identities({(name or b"").decode(errors="replace"): count for name, count in clients}))
+            tally_names(self._clients, columns["client"])
             seconds = _durations(columns) if "unit" in columns else []
             self._keep_slowest(seconds, lines)
             if len(self._closed) < EXAMPLES and _CLIENT_CLOSED in columns["status"]:

@@ -2,32 +2,51 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from console.audit.findings import Finding, Verdict
 from console.audit.logs.tally import MAX_VALUE_LENGTH, Tally
 from console.text import quoted
 
-_WITH_PORT = re.compile(r"^(?:\[([\w:.%]+)\]|((?:::ffff:)?\d+(?:\.\d+){3}|::1|localhost|[\w-]+(?:\.[\w-]+)+)):\d{1,5}$")
-_LOOPBACK = {"::1", "localhost", "::ffff:127.0.0.1"}
-_NOBODY = {"", "-", "unknown", "anonymous", "none", "null"}
+_HOST = re.compile(r"\[[\w:.%]+\]|(?:::ffff:)?[\w-]+(?:\.[\w-]+)+|::1|localhost")
+_LOOPBACK = dict.fromkeys(("::1", "localhost", "::ffff:127.0.0.1"), "127.0.0.1")
+_NOBODY = (None, b"", "", "-", "unknown", "anonymous", "none", "null")
 
 
-def identities(values: Mapping[str, int]) -> Counter[str]:
-    named: Counter[str] = Counter()
-    for value, count in values.items():
-        if name := _identity(value[:MAX_VALUE_LENGTH]):
-            named[name] += count
-    return named
+def tally_names(names: Tally, values: Sequence[Any]) -> None:
+    try:
+        counts = Counter(values)
+    except TypeError:
+        counts = Counter(map(_name_in, values))
+    for nobody in _NOBODY:
+        del counts[nobody]
+    if names.overflowed:
+        names.total += counts.total()
+        return
+    identities: dict[str, int] = {}
+    for value, count in counts.items():
+        # A port changes with each connection, and loopback is one machine however it is spelled.
+        text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+        host, _, port = text.rpartition(":")
+        name = (port.isdigit() and _address(host[:MAX_VALUE_LENGTH])) or _LOOPBACK.get(text, text)
+        identities[name] = identities.get(name, 0) + count
+    names.add(identities)
 
 
-@lru_cache(maxsize=4096)
-def _identity(value: str) -> str | None:
-    """A port changes with each connection, and loopback is one machine however it is spelled."""
-    if address := _WITH_PORT.match(value):
-        value = address[1] or address[2]
-    return None if value.strip().lower() in _NOBODY else "127.0.0.1" if value in _LOOPBACK else value
+@lru_cache(maxsize=1024)
+def _address(host: str) -> str | None:
+    return _LOOPBACK.get(host.strip("[]"), host.strip("[]")) if _HOST.fullmatch(host) else None
+
+
+def _name_in(value: object) -> object:
+    """Of `["127.0.0.1", 52114]` or `{"name": "ada", "port": 52114}`, the part that stays the same."""
+    if isinstance(value, dict):
+        value = next((value[key] for key in ("id", "name", "host", "ip", "address") if key in value), None)
+    elif isinstance(value, list):
+        value = value[0] if value else None
+    return None if isinstance(value, dict | list) else value
 
 
 def holder_finding(fields: Mapping[str, Tally], expected: int, unit: str) -> Finding:

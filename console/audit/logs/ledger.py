@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from json import dumps
+
+import orjson
 
 from console.audit.logs.fields import Phase
 from console.audit.logs.tally import EXAMPLES, MAX_VALUE_LENGTH
@@ -38,8 +39,8 @@ class Ledger:
         self._unpaired.execute("CREATE TABLE unpaired (id TEXT, balance INTEGER)")
 
     def add(self, phase: Phase, ids: Sequence[str]) -> None:
-        if max(map(len, ids), default=0) > MAX_VALUE_LENGTH:
-            ids = [name if len(name) <= MAX_VALUE_LENGTH else f"{name[:40]}…{hash(name)}" for name in ids]
+        if max(map(len, ids), default=0) > MAX_VALUE_LENGTH or not "".join(ids).isprintable():
+            ids = list(map(_storable, ids))
         if phase is Phase.END:
             self._ends += len(ids)
             self._ended.update(ids)
@@ -60,16 +61,20 @@ class Ledger:
                 )
                 (left_open,) = database.execute("SELECT total(times) FROM open").fetchone()
                 examples = database.execute("SELECT id FROM open LIMIT ?", [EXAMPLES])
-            database.text_factory = lambda text: text.decode(errors="replace")
             names = tuple(name for (name,) in examples) if left_open else ()
             return Balance(self._starts, self._ends, int(left_open), names)
 
     def _settle(self, keep: int) -> None:
         ended = self._ended
-        unpaired = {name: rest for name, count in self._started.items() if (rest := count - ended.pop(name, 0))}
-        self._started = Counter(unpaired)
-        if len(unpaired) + len(ended) > keep:
+        if ended:
+            started = self._started.items()
+            self._started = Counter({name: rest for name, count in started if (rest := count - ended.pop(name, 0))})
+        if len(self._started) + len(ended) > keep:
             for sign, counts in ((1, self._started), (-1, ended)):
                 insert = "INSERT INTO unpaired SELECT key, value * ? FROM json_each(?)"
-                self._unpaired.execute(insert, [sign, dumps(counts)])
+                self._unpaired.execute(insert, [sign, orjson.dumps(counts).decode()])
                 counts.clear()
+
+
+def _storable(name: str) -> str:
+    return name if len(name) <= MAX_VALUE_LENGTH and name.isprintable() else f"{name[:40]!a}…{hash(name)}"

@@ -12,10 +12,10 @@ import orjson
 
 from console.audit.findings import Finding, Question
 from console.audit.logs import fields
-from console.audit.logs.columns import Columns, count_names, of_type, tables_of
+from console.audit.logs.columns import Columns, tables_of, texts_and_objects
 from console.audit.logs.denominator import Pairs
 from console.audit.logs.falsifiable import falsifiable_finding
-from console.audit.logs.holder import holder_finding, identities
+from console.audit.logs.holder import holder_finding, tally_names
 from console.audit.logs.tally import Tally
 from console.audit.logs.witness import Digests, has_hex_run
 
@@ -55,39 +55,48 @@ class RecordLog:
         self.size = 0
         self._pairs = Pairs()
         self._digests = Digests()
+        # Most logs have hex in every block or in none, so one look is saved either way.
+        self._saw_hex = False
         self._holders: defaultdict[str, Tally] = defaultdict(Tally)
         self._failing, self._passing = Tally(), Tally()
         self._verdicts = self._failures = self._completions = 0
 
-    def read(self, block: bytes) -> list[int]:
-        """Returns the places in the block of the lines that are no records."""
+    def read(self, block: bytes) -> tuple[int, list[int]]:
+        """Returns how many lines the block has, and the places of those that are no records."""
         records = parse_lines(block)
         others = []
         if set(map(type, records)) != {dict}:
             others = [place for place, value in enumerate(records) if type(value) is not dict]
             records = [value for value in records if type(value) is dict]
         self.size += len(records)
-        may_hold_digests = has_hex_run(block)
+        self._read_records(records, block)
+        return len(records) + len(others), others
+
+    def _read_records(self, records: list[dict[str, Any]], block: bytes) -> None:
+        may_hold_digests, self._saw_hex = self._saw_hex or has_hex_run(block), False
         pending: list[tuple[Sequence[dict[str, Any]], _Scope]] = [(records, _Scope.OWN)]
         while pending:
             objects, scope = pending.pop()
             for table in tables_of(objects):
                 failed = self._read_table(table, scope) if scope else []
                 for key, values in table.items():
-                    if may_hold_digests and (texts := of_type(str, values)):
-                        self._digests.read_field(key, texts)
-                    inner = _Scope.QUOTED if fields.plain(key) in fields.QUOTED_FIELDS else scope
-                    if inner or may_hold_digests:
-                        pending += _objects_in(values, inner, failed)
+                    texts, inner = texts_and_objects(values)
+                    if may_hold_digests and texts:
+                        self._saw_hex |= self._digests.read_field(key, texts)
+                    if not inner:
+                        continue
+                    if fields.plain(key) in fields.QUOTED_FIELDS:
+                        pending += [(inner, _Scope.QUOTED)] * may_hold_digests
+                    else:
+                        pending += _by_outcome(values, failed) if failed else [(inner, scope)]
         self._pairs.end_block()
-        return others
 
     def _read_table(self, table: Columns, scope: _Scope) -> list[bool]:
         """Returns whether each object failed, or nothing when none did."""
         columns = {fields.plain(key): values for key, values in table.items()}
         self._pairs.read(columns)
         for name in columns.keys() & (fields.CLIENT_FIELDS | fields.PROCESS_FIELDS):
-            self._holders[name].add(identities(count_names(columns[name])))
+            tally_names(self._holders[name], columns[name])
         if scope is not _Scope.OWN:
             return []
         failed: list[bool] = []
@@ -131,12 +140,8 @@ class RecordLog:
         }
 
 
-def _objects_in(values: Sequence[Any], scope: _Scope, failed: list[bool]) -> list[tuple[Sequence[Any], _Scope]]:
-    if not (objects := of_type(dict, values)):
-        return []
-    if not failed or scope is not _Scope.OWN:
-        return [(objects, scope)]
+def _by_outcome(values: Sequence[Any], failed: list[bool]) -> list[tuple[list[dict[str, Any]], _Scope]]:
     return [
-        (of_type(dict, list(compress(values, failed))), _Scope.FAILED),
-        (of_type(dict, list(compress(values, map(not_, failed)))), _Scope.OWN),
+        (texts_and_objects(list(compress(values, chosen)))[1], scope)
+        for chosen, scope in ((failed, _Scope.FAILED), (map(not_, failed), _Scope.OWN))
     ]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 from pathlib import Path
 
-BLOCK_BYTES = 128 * 2**10
+BLOCK_BYTES = 256 * 2**10
 MAX_LINE_BYTES = 8 * 2**20
 
 Remark = Callable[[str], None]
@@ -29,15 +29,16 @@ def blocks_of(path: Path, remark: Remark) -> Iterator[bytes]:
     block = b""
     try:
         with _open(path) as stream:
-            while block := stream.read1(BLOCK_BYTES):
-                if not block.endswith(b"\n"):
-                    block = _finish_line(block, stream, remark)
-                yield block
-                block = b""
+            # Piece by piece, so that what comes before the cut in a compressed file is kept.
+            while piece := stream.read1(BLOCK_BYTES):
+                block += piece
+                if len(block) >= BLOCK_BYTES:
+                    yield _finish_line(block, stream, remark)
+                    block = b""
     except (OSError, EOFError, zlib.error) as error:
         remark(f"could not be read to its end: {getattr(error, 'strerror', None) or error}")
-        if block:
-            yield block + b"\n"
+    if block:
+        yield block.removesuffix(b"\n") + b"\n"
 
 
 def _open(path: Path) -> BufferedIOBase:
@@ -47,6 +48,8 @@ def _open(path: Path) -> BufferedIOBase:
 
 
 def _finish_line(block: bytes, stream: BufferedIOBase, remark: Remark) -> bytes:
+    if block.endswith(b"\n"):
+        return block
     rest = stream.readline(MAX_LINE_BYTES)
     if rest.endswith(b"\n"):
         return block + rest

@@ -39,15 +39,21 @@ class _Reading:
         lines = 0
         for block in blocks_of(path, partial(self._fault, name)):
             log = log or self._log_for(block, at_start=not lines)
-            if log is not self.records:
+            if log is self.records:
+                lines += self._read_records(block, name, first_line=lines + 1)
+            else:
                 self.requests.read(block)
-            elif places := self.records.read(block):
-                numbers = ", ".join(str(lines + place + 1) for place in places[:EXAMPLES])
-                self.bad_lines.add(f"{name}, line {numbers}{', …' * (len(places) > EXAMPLES)}", len(places))
-            lines += block.count(b"\n")
+                lines += block.count(b"\n")
         self.lines[log] += lines
         if lines and log is None:
             self.unknown_files.add(f"{name}: {counted(lines, 'line')}")
+
+    def _read_records(self, block: bytes, name: str, first_line: int) -> int:
+        lines, places = self.records.read(block)
+        if places:
+            numbers = ", ".join(str(first_line + place) for place in places[:EXAMPLES])
+            self.bad_lines.add(f"{name}, line {numbers}{', …' * (len(places) > EXAMPLES)}", len(places))
+        return lines
 
     def _fault(self, name: str, cause: str) -> None:
         self.faults.add(f"{name}: {cause}")

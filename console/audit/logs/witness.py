@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Sequence
-from itertools import filterfalse
 
 from console.audit.findings import Finding, Verdict
 from console.audit.logs.fields import says_digest, says_id
@@ -34,23 +33,25 @@ class Digests:
         self.lookalikes = 0
 
     def read_prose(self, text: bytes) -> None:
-        """Counts words that have the length of a SHA-1 or a SHA-256."""
-        mask = text.translate(_MASK)
-        if b"x" * 40 in mask:
-            words = b" %b " % mask.replace(b" ", b"  ")
-            self.in_prose += sum(words.count(b" %b " % (b"x" * length)) for length in (40, 64))
+        self.in_prose += _digest_words(text.translate(_MASK))
 
-    def read_field(self, key: str, values: Sequence[str]) -> None:
-        if not has_hex_run(_joined(values)):
-            return
+    def read_field(self, key: str, values: Sequence[str]) -> bool:
+        """Returns whether any of the values has a long run of hex digits."""
+        mask = _mask_of(values)
+        if b"x" * 32 not in mask:
+            return False
+        if not says_id(key) and mask == b" ".join([b"x" * 64] * len(values)):  # The usual column of digests, quickly.
+            self.fields.add({key: len(values)})
+            return True
+        shaped = list(filter(_ANY_DIGEST.fullmatch, values))
         # Bare hex is as often a random id, so the field's name decides how much is believed.
         digest = _ANY_DIGEST if says_digest(key) else _ONLY_LABELLED if says_id(key) else _SHA256
-        others = list(filterfalse(digest.fullmatch, values))
-        if len(others) < len(values):
-            self.fields.add({key: len(values) - len(others)})
-        prose = [] if says_id(key) else list(filterfalse(_ANY_DIGEST.fullmatch, others))
-        self.lookalikes += sum(map(bool, map(_ANY_DIGEST.fullmatch, others)))
-        self.read_prose(_joined(prose))
+        if digests := len(list(filter(digest.fullmatch, shaped))):
+            self.fields.add({key: digests})
+        self.lookalikes += len(shaped) - digests
+        if len(shaped) < len(values) and not says_id(key):
+            self.in_prose += _digest_words(mask) - _digest_words(_mask_of(shaped))
+        return True
 
     def finding(self) -> Finding:
         figures = {"digests": self.fields.total, "in_prose": self.in_prose, "lookalikes": self.lookalikes}
@@ -64,5 +65,14 @@ class Digests:
         return Finding(Verdict.HOLDS, f"{counted(self.fields.total, 'digest')} as a whole value", evidence, figures)
 
 
-def _joined(values: Sequence[str]) -> bytes:
-    return " ".join(values).encode(errors="replace")
+def _mask_of(values: Sequence[str]) -> bytes:
+    return " ".join(values).encode(errors="replace").translate(_MASK)
+
+
+def _digest_words(mask: bytes) -> int:
+    """How many words have the length of a SHA-1 or a SHA-256."""
+    count, end, mask = 0, 0, mask + b" "
+    while (start := mask.find(b"x" * 40, end)) >= 0:
+        end = mask.find(b" ", start)
+        count += end - start in (40, 64) and b"w" not in mask[max(start - 1, 0) : end]
+    return count
