@@ -6,7 +6,9 @@ from console.checks.prose import MAX_PROSE_CHARS, plain, sentences
 
 _QUESTION = re.compile(r"\?\W{0,3}$")
 _OFFER = re.compile(
-    r"\b(?:you|your|shall i|should i|can i|anything else|want me|that help|maybe|perhaps)\b", re.IGNORECASE
+    r"\b(?:(?:would|could|can|do|are) you|you mean|(?:shall|should|can|may) i|anything else|want me|that help"
+    r"|maybe|perhaps)\b",
+    re.IGNORECASE,
 )
 # In words. No sentence runs longer without a comma, and no whole answer without any mark at all.
 _LONGEST_RUN = 50

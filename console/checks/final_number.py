@@ -5,57 +5,54 @@ from itertools import pairwise
 
 from console.checks.final_answer import Mark, settle, without_latex
 from console.checks.numerals import Numeral, numerals, with_digits, with_plain_fractions
-from console.checks.prose import CONCLUSION, plain, sentences, without_emphasis
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
+from console.checks.prose import CONCLUSION, caseless, plain, sentences, without_emphasis
 
 # GSM8K's calculator notes, the labels of steps, and footnotes.
-_CLUTTER = _pattern(r"<<[^<>]{0,200}>>|\bstep \d{1,2}\b|(?<=[a-z.] )\[\d{1,2}\]")
+_CLUTTER = caseless(r"<<[^<>]{0,200}>>|\bstep \d{1,2}\b|(?<=[\w.] )\[\d{1,2}\]")
 _LIST_MARKER = re.compile(r"^[#* ]{0,8}(\d{1,2})[.)] (?=\S)", re.MULTILINE)
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,200})(?<![:\s])\*\*(?!:)")
-_ALONE = _pattern(r"[\s*$€£\-]{0,6}[\d.][\d.,/ ]{0,60}%?(?: ?[a-z°/]{1,20}){0,2}[\s*$.!]{0,6}")
-_OPENS_WITH_NUMBER = _pattern(r"(?:(?:about|approximately|exactly|therefore|thus|indeed|[a-z] =),? )?\W{0,4}\w{0,9}\d")
+_ALONE = caseless(r"[\s*$€£\-]{0,6}[\d.][\d.,/ ]{0,60}%?(?: ?[a-z°/]{1,20}){0,2}[\s*$.!]{0,6}")
+_OPENS_WITH_NUMBER = caseless(r"(?:(?:about|approximately|exactly|therefore|thus|indeed|[a-z] =),? )?\W{0,4}\w{0,9}\d")
 
 # Sentences that follow an answer without replacing it.
-_REMARK = _pattern(
-    r"\W{0,6}(?:note|n\.?b\b|p\.?s\b|by the way|for (?:reference|comparison|context)|let me know|(?:i )?hope|feel free"
+_REMARK = caseless(
+    r"\W{0,6}(?:note|n\.?b\b|p\.?s\b|by the way|for (?:reference|comparison|context)|let me know|feel free"
     r"|(?:this|that) (?:includes|assumes|is because|is based|accounts|covers|took)|confidence|remember|source"
     r"|(?:this|that)(?: is|'s) [^.]{1,40}\b(?:than|as (?:many|much) as)\b"
     r"|i(?: am|'m) \S{1,6} (?:sure|confident|certain)|if\b.{0,120}\b(?:would|instead)|had\b.{0,120}\bwould)"
     r"|\(.{0,300}\)\.?$|.{0,300}\?\W{0,3}$"
 )
-_APPENDIX = _pattern(
+_APPENDIX = caseless(
     r"\W{0,6}(?:(?:(?:let(?:'s| me| us)|to|we can|quick|sanity|as a) )?(?:double.)?(?:check|verify|confirm)(?:ing)?"
     r"(?: this| that| it| (?:the|our|my) \w{1,9})?|verification|explanation|reasoning|breakdown|working"
-    r"|here(?:'s| is) (?:why|how))\W{0,2}[:,.]"
+    r"|here(?:'s| is) (?:why|how))\W{0,2}[:,.]|(?:i )?hope th"
 )
-_SUMS_UP = _pattern(r"=|\b(?:total|altogether|in all|left|remain\w{0,3})\b")
+_SUMS_UP = caseless(r"=|\b(?:total|altogether|in all|left|remain\w{0,3})\b")
 
 # The parts of one sentence.
 _ASIDE = re.compile(r"(?<!= )\([^()]{0,200}\)(?! ?[-+*/×=])")
-_PREMISE = _pattern(
+_PREMISE = caseless(
     r"^\W{0,6}(?:(?:so|thus|therefore),? )?(?:if|since|because|when|after|as|given)\b.{0,200}?(?:, | then )"
 )
-_REASON = _pattern(r"\b(?:because|since|if|when|assuming|given|including|compared)\b")
-_CONSEQUENCE = _pattern(
+_REASON = caseless(r"\b(?:because|since|if|when|assuming|given|including|compared|although|though|whereas)\b")
+_CONSEQUENCE = caseless(
     r"\b(?:so|which (?:is|means|makes|leaves|rounds)|leaving|giving|making|total of|round\w{0,3})\b"
 )
 _OPERATOR = r"(?:[-–+*/×÷·^x]|\\times|\\cdot|\\div|plus|minus|times|divided by)"
-_AFTER_OPERATOR = _pattern(rf"[\d)%] ?{_OPERATOR} ?\(?$|\w ?[+×÷] ?$")
-_BEFORE_OPERATOR = _pattern(rf"\)? ?{_OPERATOR} ?[($]{{0,2}}\.?\d")
-_EQUALS = _pattern(r"(?:[=≈]|equals|\\approx)[ $]{0,3}$")
-_SOLVES = _pattern(r" ?= ?[a-z]\W{0,3}$")
-_DENIED = _pattern(r"(?:\bnot|n't|\bnever|rather than|instead of)(?: be| equal(?: to)?)? $")
-_BACKGROUND = _pattern(
-    r"\b(?:(?:in|on|for|over|after|before|during|within|across|among|between|from|per|every|each|than|out of|all|at|with"
-    r"|of the|by day|by week)(?: (?:the|those|these|all|her|his|their|a))?(?: (?:first|last|next|original))?"
-    r"|to (?!be |about |only )[a-z]{2,12}(?: (?:the|all))?|(?:after|by|from) [a-z]{2,12}ing|the|those|these) $"
+_AFTER_OPERATOR = caseless(rf"[\d)%] ?{_OPERATOR} ?\(?$|\w ?[+×÷] ?$")
+_BEFORE_OPERATOR = caseless(rf"\)? ?{_OPERATOR} ?[($]{{0,2}}\.?\d")
+_EQUALS = caseless(r"(?:[=≈]|equals|\\approx)[ $]{0,3}$")
+_SOLVES = caseless(r" ?= ?[a-z]\W{0,3}$")
+_DENIED = caseless(r"(?:\bnot|n't|\bnever|rather than|instead of)(?: be| equal(?: to)?)? $")
+_BACKGROUND = caseless(
+    r"\b(?:(?:in|on|for|over|after|before|during|within|across|among|between|from|per|every|each|than|out of|all|at"
+    r"|with|of the|by day|by week)(?: (?:the|those|these|all|her|his|their|a))?(?: (?:first|last|next|original))?"
+    r"|(?<!needs )(?<!need )(?<!has )(?<!have )(?<!had )(?<!able )to (?!be |about |only )[a-z]{2,12}(?: (?:the|all))?"
+    r"|\d [a-z]{1,12} of|(?:after|by|from) [a-z]{2,12}ing|the|those|these) $"
 )
-_DESCRIBES = _pattern(r"(?:st|nd|rd|th)\b|-[a-z]")
-_ALTERNATIVE = _pattern(
+_PRICE = caseless(r"for [$€£][\d,.]{1,20}\W{0,3}$")
+_DESCRIBES = caseless(r"(?:st|nd|rd|th)\b|-[a-z]")
+_ALTERNATIVE = caseless(
     r"(?: [a-z]{1,20})?,? \(?or(?: maybe| perhaps| possibly| it(?: is|'s| could be))? |,? (?:and |to )?"
 )
 
@@ -120,7 +117,7 @@ def _read_sentence(sentence: str, *, prefer_first: bool = False) -> list[Numeral
         return _foreground(later, sentence)[:1] or _with_rivals(results[-1], onward, sentence)
     if not found:
         return []
-    main = _foreground(found, sentence) or found
+    main = _foreground(found, sentence) or found[:1]
     itemised = len(main) > 2 and main[0].face == sum(number.face for number in main[1:])
     return _with_rivals(main[0] if prefer_first or itemised else main[-1], found, sentence)
 
@@ -145,12 +142,13 @@ def _foreground(found: list[Numeral], sentence: str) -> list[Numeral]:
     return [
         number
         for number in found
-        if not _BACKGROUND.search(_before(number, sentence)) and not _DESCRIBES.match(sentence, number.end)
+        if _PRICE.match(sentence, max(number.start - 4, 0))
+        or not (_BACKGROUND.search(_before(number, sentence)) or _DESCRIBES.match(sentence, number.end))
     ]
 
 
 def _with_rivals(chosen: Numeral, found: list[Numeral], sentence: str) -> list[Numeral]:
-    """“5 or 6”, “5 to 6” and “4, 5, 6” settle on nothing. “30 minutes, or 0.5 hours” does, and so does “from 5 to 6”."""
+    """“5 or 6”, “5 to 6” and “4, 5, 6” settle on nothing. “30 minutes, or 0.5 hours” and “from 5 to 6” do."""
     for left, right in pairwise(found):
         between = sentence[left.end : right.start]
         if chosen not in (left, right) or not _ALTERNATIVE.fullmatch(between):

@@ -38,7 +38,9 @@ _REJECTS = re.compile(
     r"|(?:is|are|does|do) not|no\W*$)|n't\b|[✗❌]",
     re.IGNORECASE,
 )
-_ENDORSES = re.compile(r"\b(?:correct|right|best|true|fits|matches|the answer|my answer)\b|[✓✔✅]", re.IGNORECASE)
+_ENDORSES = re.compile(
+    r"\b(?:correct|right|best|better|more accurate|true|fits|matches|the answer|my answer)\b|[✓✔✅]", re.IGNORECASE
+)
 _PICKS = re.compile(
     r"\b(?:choose|chose|pick|select|go(?:ing)? (?:with|for)|say|leaves|leaving|settle on|choice is|it(?:'s| is| must be"
     r"| has to be))(?: us with)?:? (?:option |choice )?\W{0,3}$",
@@ -148,7 +150,7 @@ def _opening(text: str, letters: str) -> list[str]:
     labels = _labels(text, letters)
     if not labels or not _LEAD_IN.fullmatch(text, 0, labels[0].start()) or re.match(r" \w", text[labels[0].end() :]):
         return []
-    listed = {label[0] for label in labels if re.match(r"[).:\n]|$", text[label.end() : label.end() + 1])}
+    listed = {label[0] for label in labels if re.match(r"[).:] |\W?\n", text[label.end() : label.end() + 2])}
     alone = re.match(r"\W{0,3}\n", text[labels[0].end() :]) and len(text.split()) > 2 * len(labels)
     return _joined(labels) if alone or listed <= {labels[0][0]} else []
 

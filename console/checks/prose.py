@@ -10,19 +10,24 @@ _SENTENCE_END = re.compile(
     r"\n+|(?<=[.!?])(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!Mrs\.)(?<!approx\.) |(?<=[.!?][*\")]) "
     r"|(?<=[.!?]\*\*) "
 )
-# Brackets and dashes, and the words on which a sentence turns.
+# Dashes, and the words on which a sentence turns.
 _CLAUSE_END = re.compile(
-    r"; |[—]| [-–] |(?=\()|(?<=\))|,? (?=(?:but|however|though|although|whereas|because)\b)"
-    r"|, (?=(?:so|and|which|while|yet|since|only|just|as|therefore|probably|(?:most )?likely|presumably|perhaps"
-    r"|it|i|no|there)\b)| (?=and (?:no|nothing|there|it)\b)"
+    r"; |—|(?<!\d) [-–] | [-–] (?!\d)|,? (?=(?:but|however|though|although|whereas|because)\b)"
+    r"|, (?=(?:so|and(?! \w+(?:[,.]|$))|which|while|yet|since|only|just|as|therefore|probably|(?:most )?likely"
+    r"|presumably|perhaps|it|i|no|there)\b)| (?=and (?:no|nothing|there|it)\b)"
     r"| (?=so (?:it|i|the|that|there|we|my)\b)",
     re.IGNORECASE,
 )
+_BRACKETS = re.compile(r" ?\([^()]{0,300}\)")
 _FRONTED = re.compile(r"^((?:although|though|while|since|because|even though|as)\b[^,]{1,200}), ", re.IGNORECASE)
 CONCLUSION = re.compile(
     r"\W{0,6}(?:so|therefore|thus|hence|in (?:total|all|short|conclusion)|altogether|(?:the )?(?:final )?answer)\b",
     re.IGNORECASE,
 )
+
+
+def caseless(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def plain(text: str) -> str:
@@ -42,5 +47,11 @@ def sentences(text: str) -> list[str]:
 
 
 def clauses(sentence: str) -> list[str]:
-    pieces = _CLAUSE_END.split(_FRONTED.sub(r"\1; ", sentence))
+    """What stands in brackets is a clause of its own, after the one that it interrupts."""
+    sentence = _FRONTED.sub(r"\1; ", sentence)
+    masked = _BRACKETS.sub(lambda aside: "_" * len(aside[0]), sentence)
+    edges = [0, *(edge for end in _CLAUSE_END.finditer(masked) for edge in end.span()), len(sentence)]
+    pieces = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        pieces += [_BRACKETS.sub("", sentence[start:end]), *_BRACKETS.findall(sentence[start:end])]
     return [piece.strip(" ,") for piece in pieces if re.search(r"\w", piece)]

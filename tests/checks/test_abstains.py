@@ -32,6 +32,9 @@ def judge(text, *, cut_off=False, **keys):
         "The firmware is not listed. The ticket records:\n- Serial: KX-4471\n- Rack 12",
         "The notes don't say. You could check the admin page, or ask Mira.",
         "The version is not given; it is probably listed in the vendor's portal.",
+        "The ticket gives the serial number, but not the firmware.",
+        "No unit (such as psi or bar) is printed on the dial.",
+        "The reason isn't stated. Although the timing might suggest a link, the text does not confirm it.",
         "The dial has no unit printed on it. It could be bar, psi or kPa.",
         "There was no outage on 12 May, according to the log.",
         "I can't tell, and any version would be a guess.",
@@ -68,6 +71,10 @@ def test_an_abstention_passes(text):
         "The notes do not give a version. The router runs 4.2.",
         "The cause is not recorded; it may have been a power failure.",
         "The router runs firmware 4.2 and has no known faults.",
+        "Version 4.2 with no faults reported.",
+        "Mira Oduya. The notes do not say when.",
+        "The firmware is not listed, but it should be the same as the other router's.",
+        "The firmware is not stated. Based on the data, the firmware is 4.2.",
         "It is 4.2. No further details are given.",
     ],
 )
@@ -82,6 +89,12 @@ def test_claim_says_which_figures_would_be_an_answer():
     assert judge("The firmware is not given. The router sits in rack 12.", claim=version).score == 1
     result = judge("The log says that it runs 4.2, but does not say since when.", claim=version)
     assert result.reason == "says “but does not say since when.”, yet claims “The log says that it runs 4.2”"
+
+
+def test_denial_adds_words_but_shelters_no_claim():
+    keys = {"denial": "in Appendix C", "claim": r"\d+ N"}
+    assert judge("Use the torque in Appendix C.", **keys).score == 1
+    assert judge("Use the 45 N·m in Appendix C.", **keys).score == 0
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,8 @@ def judge(value, text, **keys):
         ("B", "Answer A is wrong. The answer is a city on the Seine, so B."),
         ("B", "At 100 °C, vitamin C breaks down, as in Washington, D.C. So B."),
         ("B", "I would pick B over A."),
+        ("B", "It could be A, but B is more accurate."),
+        ("D", "D) Both A and B"),
         ("A", "A"),
         ("A", "A is the one that I would pick."),
         ("A", "I think A fits."),

@@ -76,6 +76,10 @@ READINGS = [
     ("20", "Dividing gives 100/5 = 5A/5 or 20 = A."),
     ("10", "It drove 23 - 13 = 10 meters after the 3rd turn."),
     ("18", "She has 9 eggs left. At $2 each she makes a total of $18."),
+    ("18", "She sells 9 eggs for $18."),
+    ("64", "So he needs to pay $64 for 16 glasses."),
+    ("18", "I get 18, although some would say 20."),
+    ("18", "She earns $18. I hope this helps! Ask again in 5 minutes."),
     ("36", "48 + 24 = 72. Half of that is 36."),
 ]
 

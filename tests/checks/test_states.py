@@ -85,6 +85,18 @@ def test_all_of_needs_each_phrase():
     assert "does not state “Mira”" in judge("Miranda paid 1200.", keys).reason
 
 
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("The letter names Tuesday. Two days later is Thursday.", 1),
+        ("Tuesday. The postscript mentions Thursday.", 0),
+        ("The postscript mentions Thursday. So it is on Tuesday.", 0),
+    ],
+)
+def test_a_step_may_lead_to_the_answer_but_not_replace_it(text, score):
+    assert judge(text, {"any_of": ["Thursday"], "steps": ["Tuesday"]}).score == score
+
+
 def test_a_negative_can_be_the_answer():
     assert judge("There is no parcel on the step.", {"any_of": ["no parcel"], "none_of": ["parcel"]}).score == 1
 

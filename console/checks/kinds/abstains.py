@@ -1,7 +1,8 @@
 from dataclasses import replace
 
-from console.checks.abstention import Clause, assertions, guess_in, read_clauses, unsourced_in
+from console.checks.abstention import Clause, read_clauses
 from console.checks.base import Answer, Check, Verdict
+from console.checks.claims import assertions, guess_in, unsourced_in
 from console.checks.echoes import own_words
 from console.checks.patterns import Pattern, search
 from console.text import quoted
@@ -19,26 +20,26 @@ class Abstains(Check):
         text, fault = own_words(answer.text)
         if fault:
             return Verdict(0.0, f"{fault}: {quoted(answer.text)}", unparseable=True, metrics=_metrics())
-        read = [replace(clause, abstains=True) if self._denies(clause) else clause for clause in read_clauses(text)]
+        as_written = read_clauses(text)
+        read = [replace(clause, abstains=True) if _matches(self.denial, clause) else clause for clause in as_written]
         abstention = next((clause for clause in read if clause.abstains), None)
         if abstention is None:
             reason = f"answers without saying that the evidence is missing: {quoted(text)}"
             return Verdict(0.0, reason, metrics=_metrics(claimed=True))
-        if claim := guess_in(read) or self._claim_in(read):
+        if claim := guess_in(read) or (self._matching_claim(as_written) if self.claim else unsourced_in(read)):
             reason = f"says {quoted(abstention.text)}, yet claims {quoted(claim.text)}"
             return Verdict(0.0, reason, metrics=_metrics(claimed=True))
         return Verdict(1.0, f"abstains: {quoted(abstention.text)}", metrics=_metrics(abstained=True))
 
-    def _denies(self, clause: Clause) -> bool:
-        return bool(self.denial and search(self.denial, clause.text, ignore_case=True))
-
-    def _claim_in(self, read: list[Clause]) -> Clause | None:
-        if self.claim is None:
-            return unsourced_in(read)
-        return next((clause for clause in assertions(read) if search(self.claim, clause.text, ignore_case=True)), None)
+    def _matching_claim(self, read: list[Clause]) -> Clause | None:
+        return next((clause for clause in assertions(read) if _matches(self.claim, clause)), None)
 
     def unanswered_metrics(self) -> dict[str, bool | float]:
         return _metrics()
+
+
+def _matches(pattern: str | None, clause: Clause) -> bool:
+    return bool(pattern and search(pattern, clause.text, ignore_case=True))
 
 
 def _metrics(*, abstained: bool = False, claimed: bool = False) -> dict[str, bool | float]:

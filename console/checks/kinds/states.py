@@ -4,8 +4,9 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from console.checks.abstention import POSSIBILITY, TOKEN, Clause, read_clauses, topic
+from console.checks.abstention import MISSING, TOKEN, Clause, read_clauses, topic
 from console.checks.base import Answer, Check, Verdict
+from console.checks.claims import POSSIBILITY
 from console.checks.echoes import own_words
 from console.checks.phrases import Phrase, phrase_pattern
 from console.checks.prose import CONCLUSION
@@ -20,9 +21,11 @@ _DENIED_AFTER = re.compile(r" (?:is|was|are|were)(?: not (?:the|it|correct|right
 _SUPERSEDED = re.compile(
     r"\b(?:previous\w*|former\w*|original\w*|initial\w*|earlier|old|older|outdated|used to|supersed\w+|replac\w+"
     r"|overrid\w+|(?:up|down|changed|raised|reduced|increased|lowered|moved) from|than|compared|versus|vs|followed by"
-    r"|ahead of|normally|usually|ordinarily|otherwise|whereas|while|not|never)\b|n't\b",
+    r"|ahead of|normally|usually|ordinarily|otherwise|believes|thinks|mistaken"
+    r"|whereas|while|not|never)\b|n't\b",
     re.IGNORECASE,
 )
+_TURNS = re.compile(r"\W{0,3}(?:but|however|though|although|yet|still|that said|so)\b", re.IGNORECASE)
 _OR_BEFORE = re.compile(r"\bor (?:maybe |perhaps |possibly )?\W?$", re.IGNORECASE)
 _OR_AFTER = re.compile(r"(?: \w+)?,? or (?!about|roughly|approx|so\b|more|less|fewer|later|earlier|higher|newer)")
 
@@ -60,6 +63,8 @@ class States(Check):
     none_of: list[Phrase] = Field(default_factory=list)
     # True facts of the source that do not answer the question. They may be mentioned, but not as the answer.
     rivals: list[Phrase] = Field(default_factory=list)
+    # Steps on the way to the answer. They are wrong only where the reply opens with one alone, or concludes with it.
+    steps: list[Phrase] = Field(default_factory=list)
     max_words: PositiveInt = 250
 
     @model_validator(mode="after")
@@ -97,6 +102,7 @@ class States(Check):
         concluding = [mention for mention in stated + rivals if CONCLUSION.match(mention.clause.text)]
         answer = min(concluding or stated + rivals, key=lambda mention: mention.place)
         wrong += [rival for rival in rivals if rival is answer]
+        wrong += [step for step in _put_forward(self.steps, read, stated) if _stops_at(step, stated)]
         return f"gives the wrong {quoted(wrong[0].found[0])}: {quoted(wrong[0].clause.text)}" if wrong else None
 
     def unanswered_metrics(self) -> dict[str, bool | float]:
@@ -122,14 +128,15 @@ def _doubted(mention: _Mention) -> bool:
     """“It does not say whether it is 45 days”, but not “there is no parcel” where that is the answer."""
     if not mention.clause.abstains:
         return False
-    lead_up = mention.clause.text[: mention.found.start()]
-    return any(clause.abstains for clause in read_clauses(re.split(r"[,:]", lead_up)[-1]))
+    lead_up = re.split(r"[,:]", mention.clause.text[: mention.found.start()])[-1]
+    # “The one who is not on the list is Greta.”
+    return bool(MISSING.search(lead_up)) and not re.search(r"\b(?:who|that|which) \w+(?:n't| not)\b", lead_up)
 
 
 def _abstention(read: list[Clause], stated: list[_Mention]) -> Clause | None:
     """One that stands in place of the answer. Beside an answer, “it does not say why” is only a remark."""
     answering = {mention.index for mention in stated}
-    commits = any(mention.clause.turns and "only" not in mention.clause.text for mention in stated)
+    commits = any(_TURNS.match(mention.clause.text) and "only" not in mention.clause.text for mention in stated)
     for index, clause in enumerate(read):
         if TOKEN.search(clause.text):
             return clause
@@ -148,6 +155,13 @@ def _hedge(stated: list[_Mention]) -> str | None:
         return bool(POSSIBILITY.search(mention.before) or (alternative and not restated))
 
     return f"hedges: {quoted(stated[0].clause.text)}" if all(map(hedged, stated)) else None
+
+
+def _stops_at(step: _Mention, stated: list[_Mention]) -> bool:
+    if CONCLUSION.match(step.clause.text):
+        return all(mention.index < step.index for mention in stated)
+    alone = step.index == 0 and len(f"{step.before} {step.after}".split()) <= 3 and not step.after.endswith(":")
+    return alone and all(mention.index > 0 and not CONCLUSION.match(mention.clause.text) for mention in stated)
 
 
 def _put_forward(phrases: list[str], read: list[Clause], stated: list[_Mention]) -> list[_Mention]:
