@@ -6,7 +6,7 @@ from pathlib import Path
 from console.clock import timestamp
 from console.errors import LabError
 from console.runs.judging import Result, judge, replay, unscored
-from console.runs.material import Material, from_run, from_suite
+from console.runs.material import Material, from_run, from_suite, question_in
 from console.runs.plan import store_plan
 from console.runs.records import LIVE, Outcome, finish_run
 from console.store.db import Row, Store
@@ -62,6 +62,11 @@ def _own_suite(run: Row) -> str:
 
 def _with_checks(old: Material, source: Material) -> Material:
     today = {(case.origin, case.id): case.checks_json for case in source.cases}
+    if strangers := [case for case in old.cases if (case.origin, case.id) not in today]:
+        renamed = {(case.id, question_in(case.prompt_json)): case.checks_json for case in source.cases}
+        for case in strangers:
+            if checks := renamed.get((case.id, question_in(case.prompt_json))):
+                today[case.origin, case.id] = checks
     if not any((case.origin, case.id) in today for case in old.cases):
         raise LabError(f"{source.name} shares no case with that run, so it has no checks for it. Name another --suite.")
     cases = [replace(case, checks_json=today.get((case.origin, case.id), case.checks_json)) for case in old.cases]

@@ -137,7 +137,7 @@ def summarise(store: Store, run_id: int) -> Summary:
             metrics=_metrics(store, run_id),
             stability=_stability(trials),
             speed=measure_speed(trials, run["concurrency"]),
-            memory=_peak_memory(store, run_id),
+            memory=peak_memory(store, run_id),
             provenance=_provenance(run),
             events=[f"{event['kind']}: {event['detail']}" for event in events],
             trials=trials,
@@ -211,7 +211,7 @@ def _stability(trials: list[Trial]) -> Stability | None:
     )
 
 
-def _peak_memory(store: Store, run_id: int) -> PeakMemory | None:
+def peak_memory(store: Store, run_id: int) -> PeakMemory | None:
     peaks = store.all(
         "select count(*), max(server_bytes), max(gpu_bytes), max(used_bytes), max(total_bytes),"
         " max(swap_bytes) - (select swap_bytes from samples where run_id = ?1 order by rowid limit 1)"

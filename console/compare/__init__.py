@@ -1,0 +1,1 @@
+"""Two runs side by side, and all runs on one board."""
