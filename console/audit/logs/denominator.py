@@ -14,7 +14,7 @@ _ONLY_COMPLETIONS = "only completions are written: what hung or was killed left 
 _ONLY_ARRIVALS = "only arrivals are written: nothing says which of them ended"
 
 _TOOL_CALLS = "tool call id"
-_TOOL_TYPES = {
+_TOOL_TYPES: dict[object, tuple[Phase, str]] = {
     "tool_use": (Phase.STARTED, "id"),
     "tool_result": (Phase.END, "tool_use_id"),
     "function_call": (Phase.STARTED, "call_id"),
@@ -57,22 +57,19 @@ class Pairs:
         except TypeError:  # Objects or lists, such as a transcript's `message`.
             labels = [label if isinstance(label, str) else None for label in labels]
             distinct = set(labels)
-        found = False
+        labels_by_role: defaultdict[tuple[Phase, str, str], set[object]] = defaultdict(set)
+        id_field = work_id(list(columns)) or ""
         for label in distinct:
-            if isinstance(label, str) and label in _TOOL_TYPES:
-                (phase, id_field), kind = _TOOL_TYPES[label], _TOOL_CALLS
-            elif (named := phase_of(label)) is not None:
-                phase, id_field = named, work_id(list(columns)) or ""
-                kind = id_field
-            else:
-                continue
-            found = True
-            self._phases[phase] += labels.count(label)
-            ids = columns.get(id_field, ()) if id_field else ()
-            chosen = ids if len(distinct) == 1 else compress(ids, [other == label for other in labels])
-            if texts := [str(value) for value in chosen if value is not None]:
-                self._pending[phase, kind] += texts
-        return found
+            if label in _TOOL_TYPES:
+                labels_by_role[*_TOOL_TYPES[label], _TOOL_CALLS].add(label)
+            elif (phase := phase_of(label)) is not None:
+                labels_by_role[phase, id_field, id_field].add(label)
+        for (phase, field, kind), wanted in labels_by_role.items():
+            chosen = [True] * len(labels) if wanted == distinct else list(map(wanted.__contains__, labels))
+            self._phases[phase] += chosen.count(True)
+            if field and (ids := [str(name) for name in compress(columns.get(field, ()), chosen) if name is not None]):
+                self._pending[phase, kind] += ids
+        return bool(labels_by_role)
 
     def finding(self, completions: int) -> Finding:
         """`completions` counts the records that say how something went, without calling themselves its end."""

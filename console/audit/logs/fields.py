@@ -57,6 +57,7 @@ _PHASES = {
     | (_FAILED | _PASSED) - {"true", "false", "yes", "no"},
 }
 _PHASE_OF = {word: phase for phase, words in _PHASES.items() for word in words}
+_PHASE_ENDINGS = {word[-2:] for word in _PHASE_OF}  # rules out most free text at a glance
 _LONGEST_NAME = 60
 
 
@@ -90,22 +91,22 @@ def work_id(names: list[str]) -> str | None:
 
 def phase_of(value: object) -> Phase | None:
     """`request_start` is a start and `request_failed` an end: the last word decides."""
-    name = plain(value) if isinstance(value, str) else ""
-    if name.count("_") > 2:
+    if not isinstance(value, str) or value[-2:].lower() not in _PHASE_ENDINGS or value.count(" ") > 2:
         return None
+    name = plain(value)
     return _PHASE_OF.get(name, _PHASE_OF.get(name.rpartition("_")[2]))
 
 
 def is_failure(name: str, value: object) -> bool | None:
     """None when the value is no verdict at all."""
-    word = plain(value) if isinstance(value, str) else ""
+    word = value.lower().replace(" ", "_") if isinstance(value, str) and len(value) <= _LONGEST_NAME else ""
     if name in _ERROR_FIELDS:
         return bool(value) and word not in _NOTHING
     if name in _LEVEL_FIELDS or name in ("event", "type"):
-        return word.rpartition("_")[2] in _FAILED - {"false", "no"} or None
+        return (word not in _NOTHING and plain(str(value)).rpartition("_")[2] in _FAILED) or None
     if isinstance(value, bool):
         return not value
-    if re.fullmatch(r"\d{1,3}", word):
+    if word.isdecimal():
         value = int(word)
     if isinstance(value, int):
         if name in _EXIT_FIELDS:

@@ -34,7 +34,7 @@ def parse_lines(block: bytes) -> list[Any]:
     try:
         return list(map(orjson.loads, lines))
     except orjson.JSONDecodeError:
-        return list(map(_parse_line, lines))
+        return [_parse_line(line) if b"{" in line else None for line in lines]
 
 
 def _parse_line(line: bytes) -> Any:
@@ -43,7 +43,7 @@ def _parse_line(line: bytes) -> Any:
     except orjson.JSONDecodeError:
         # Python writes NaN and JavaScript half an emoji, and only the standard parser takes those.
         try:
-            return json.loads(line.decode("utf-8-sig")) if b"{" in line else None
+            return json.loads(line.decode("utf-8-sig"))
         except (ValueError, RecursionError):
             return None
 
@@ -118,15 +118,14 @@ class RecordLog:
         except TypeError:
             values = [(value and "{…}") or None if isinstance(value, dict | list) else value for value in values]
             counts = Counter(values)
-        judged, failing = 0, set()
-        for value, count in counts.items():
-            if (failure := fields.is_failure(name, value)) is not None:
-                judged += count
-                written = value if isinstance(value, str) else json.dumps(value)
-                (self._failing if failure else self._passing).add({f"{name} = {written}": count})
-            if failure:
-                failing.add(value)
-        return judged, list(map(failing.__contains__, values)) if failing else []
+        meanings = {value: fields.is_failure(name, value) for value in counts}
+        judged = 0
+        for tally, meaning in ((self._passing, False), (self._failing, True)):
+            chosen = {value: count for value, count in counts.items() if meanings[value] is meaning}
+            judged += sum(chosen.values())
+            if not tally.overflowed:  # Error messages are often all different, and only a few are shown.
+                tally.add({f"{name} = {_written(value)}": count for value, count in chosen.items()})
+        return judged, list(map(chosen.__contains__, values)) if chosen else []
 
     def findings(self) -> dict[Question, Finding]:
         clients = {name: names for name, names in self._holders.items() if name in fields.CLIENT_FIELDS}
@@ -145,3 +144,7 @@ def _by_outcome(values: Sequence[Any], failed: list[bool]) -> list[tuple[list[di
         (texts_and_objects(list(compress(values, chosen)))[1], scope)
         for chosen, scope in ((failed, _Scope.FAILED), (map(not_, failed), _Scope.OWN))
     ]
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,41 @@
+"""The manual's examples, on rows of our own in the published shapes."""
+
+import gzip
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from console.checks.base import Answer
+from console.checks.grading import grade
+from console.suites.load import load_suite
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "datasets.md").read_text()
+EXAMPLES = {
+    tomllib.loads(text)["name"]: text for _, text in re.findall(r"^(`{3,})toml\n(.*?)^\1$", MANUAL, re.M | re.S)
+}
+PROBLEM = {
+    "task_id": "Own/0",
+    "prompt": 'def double(n):\n    """Twice n."""\n',
+    "test": "def check(candidate):\n    assert candidate(4) == 8\n",
+    "entry_point": "double",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "shown", "right", "wrong"),
+    [
+        ("gsm8k", {"question": "Pears?", "answer": "<<600*2=1200>>\n#### 1,200"}, "Pears?", "So 1200.", "So 600."),
+        ("humaneval", PROBLEM, "def double(n):", "    return 2 * n", "    return n"),
+        ("arc", json.loads(re.search(r"```json\n(.*)", MANUAL)[1]), "A) Etna\nB) Douro\n", "The Douro.", "A"),
+    ],
+)
+def test_an_example_scores_right_and_wrong_answers(tmp_path, name, row, shown, right, wrong):
+    (tmp_path / "suite.toml").write_text(EXAMPLES[name])
+    path, line = tmp_path / tomllib.loads(EXAMPLES[name])["dataset"]["path"], json.dumps(row).encode()
+    path.write_bytes(gzip.compress(line) if path.suffix == ".gz" else line)
+    (case,) = load_suite(str(tmp_path)).cases
+    assert shown in case.prompt.messages[-1].content
+    assert [grade(case.checks, Answer(text)).score for text in (right, wrong)] == [1, 0]
