@@ -38,7 +38,9 @@ async def _run(store: Store, writer: Writer, command: Sequence[str]) -> int:
             job.send_signal(which)
 
     for which in _PASSED_ON:
-        asyncio.get_running_loop().add_signal_handler(which, pass_on, which)
+        # One that is ignored, as under nohup, stays so: a handler here would make it fatal to the command.
+        if signal.getsignal(which) is not signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(which, pass_on, which)
     held = f"{os.environ.get(HELD_BY_PARENT, '')} {writer.lock}"
     # The command inherits the lock, and so keeps the device if this wrapper dies first.
     os.set_inheritable(writer.descriptor, True)

@@ -22,8 +22,8 @@ def open_server(store: Store, device: str) -> Row | None:
 
 def open_requests(store: Store, device: str) -> list[Row]:
     return store.all(
-        "select id, client, model, state, writer_id, target, progress_clock from requests indexed by requests_open"
-        " where state in ('queued', 'in_flight') and device = ?",
+        "select id, client, model, state, writer_id, target, progress_clock, cancel_reason"
+        " from requests indexed by requests_open where state in ('queued', 'in_flight') and device = ?",
         device,
     )
 

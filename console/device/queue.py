@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from console.clock import timestamp
 from console.device.occupants import open_requests, open_tickets, ticket_label
 from console.errors import LabError
-from console.store.db import Store
+from console.store.db import Row, Store
 from console.store.writers import NEXT_STEP, Writer, settle
 from console.text import counted, duration
 
@@ -78,22 +78,32 @@ def share(store: Store, ticket: int, target: str | None) -> None:
 
 
 async def drain(store: Store, ticket: int, notify: Notify, patience: float = PATIENCE_SECONDS) -> None:
-    """Admits no more requests, and waits for others' in flight while they make progress. Hung ones are cancelled."""
+    """Admits no more requests, and waits for those in flight while they make progress. Hung ones are cancelled."""
     share(store, ticket, None)
     holder = store.all("select * from tickets where id = ?", ticket)[0]
-    cancelled_at: dict[int, float] = {}
-    while True:
-        settle(store)
-        now = time.monotonic()
-        flying = [row for row in open_requests(store, holder["device"]) if row["state"] == "in_flight"]
-        # A suspended gateway never acts on a cancellation, and must not keep the device for that.
-        flying = [row for row in flying if now - cancelled_at.get(row["id"], now) < _GRACE_SECONDS]
-        if not flying:
-            return
-        for request in flying:
-            if request["id"] not in cancelled_at and now - request["progress_clock"] > patience:
-                cancelled_at[request["id"]] = now
-                reason = f"no progress for {duration(patience)} while {ticket_label(holder)} waited for the device"
-                store.update("requests", request["id"], cancel_state="stalled", cancel_reason=reason)
+    reason = f"no progress for {duration(patience)} while {ticket_label(holder)} waited for the device"
+    cancelled: set[int] = set()
+    while flying := [row for row in in_flight(store, holder["device"]) if row["id"] not in cancelled]:
         notify(f"waiting for {counted(len(flying), 'request')} in flight")
+        hung = [row["id"] for row in flying if time.monotonic() - row["progress_clock"] > patience]
+        cancelled.update(hung)
+        await cancel_requests(store, hung, "stalled", reason)
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+def in_flight(store: Store, device: str) -> list[Row]:
+    settle(store)
+    return [row for row in open_requests(store, device) if row["state"] == "in_flight"]
+
+
+async def cancel_requests(store: Store, ids: list[int], state: str, reason: str) -> None:
+    """Gives their writers a moment to end them. A suspended one never will, and must not keep the device for that."""
+    still_open = "id in (select value from json_each(?1)) and state in ('queued', 'in_flight')"
+    if not ids:
+        return
+    store.execute(
+        f"update requests set cancel_state = ?2, cancel_reason = ?3 where {still_open}", str(ids), state, reason
+    )
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while store.one(f"select 1 from requests where {still_open}", str(ids)) and time.monotonic() < deadline:
         await asyncio.sleep(_POLL_SECONDS)

@@ -5,6 +5,7 @@ import signal
 import time
 
 from console.device.occupants import open_requests, open_server, open_tickets, ticket_label
+from console.device.queue import cancel_requests
 from console.errors import LabFailure
 from console.host.processes import signal_group
 from console.store.db import Row, Store
@@ -25,14 +26,18 @@ async def unload(store: Store, device: str, reason: str) -> Row | None:
 async def end_server(store: Store, server: Row, reason: str) -> None:
     _mark_stopping(store, server, reason)
     for which, seconds in _SIGNALS_AND_SECONDS:
-        if is_alive(store, server["lock"]) and server["pid_started"] is not None:
+        was_alive = is_alive(store, server["lock"])
+        if was_alive:
             signal_group(server["pid"], server["pid_started"], which)
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            if not is_alive(store, server["lock"]):
-                settle(store)
-                return
+        while is_alive(store, server["lock"]) and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
+        if not is_alive(store, server["lock"]):
+            if was_alive:
+                # Its workers need not have inherited the lock, and they hold the memory.
+                signal_group(server["pid"], server["pid_started"], signal.SIGKILL)
+            settle(store)
+            return
     raise LabFailure(
         f"The server of {server['model']} (pid {server['pid']}) was killed, but one of its processes still lives. "
         f"`lsof {store.home / 'locks' / server['lock']}` names it."
@@ -57,14 +62,16 @@ async def stop_server(store: Store, device: str, by: str, *, force: bool) -> Row
             raise LabFailure(f"{server['model']} is in use by {names}. Wait, or use `lab stop --force`.")
         if holder and holder["run_id"]:
             store.update("runs", holder["run_id"], stop_status="interrupted", stop_reason=reason)
-        for request in requests:
-            store.update("requests", request["id"], cancel_state="failed", cancel_reason=reason)
         _mark_stopping(store, server, reason)
+    # First, so that each ends with this reason and not with a cut stream.
+    await cancel_requests(store, [row["id"] for row in requests], "failed", reason)
     await end_server(store, server, reason)
     return server
 
 
 def _mark_stopping(store: Store, server: Row, reason: str) -> None:
     store.execute(
-        "update servers set state = 'stopping', end_reason = ? where id = ? and ended_at is null", reason, server["id"]
+        "update servers set state = 'stopping', end_reason = coalesce(end_reason, ?) where id = ? and ended_at is null",
+        reason,
+        server["id"],
     )

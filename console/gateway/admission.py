@@ -1,22 +1,19 @@
-"""Letting requests onto a device, in the order of their arrival, and loading the models that they ask for."""
+"""Letting requests onto a device, in the order of their arrival."""
 
 import asyncio
 import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 from console.device.occupants import open_server, open_tickets, ticket_label
-from console.device.queue import PATIENCE_SECONDS, join_queue, share, turn
-from console.gateway.refusal import Refusal
+from console.gateway.keeper import Keeper
+from console.gateway.refusal import Refusal, store_failure
 from console.registry.schema import Gateway, Model
 from console.servers.launch import parallel_requests
-from console.servers.probe import PROBE_SECONDS, probe
-from console.servers.start import start_model
 from console.store.db import Row
-from console.store.events import record_event
-from console.store.faults import EXPECTED, explain
+from console.store.faults import EXPECTED
 from console.store.writers import settle
 from console.text import duration
 from console.traffic.client import Client, holder_columns
@@ -24,8 +21,6 @@ from console.traffic.endpoint import Endpoint, external_endpoint, server_endpoin
 from console.traffic.recorder import Flight
 
 _POLL_SECONDS = 0.05
-_FRUITLESS_RESTARTS = 3
-_REST_SECONDS = 60
 
 
 @dataclass(slots=True)
@@ -39,179 +34,125 @@ class _Waiter:
     held_up_since: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class _Obstacle:
+    phase: str
+    # Only a turn on the device gets past it.
+    needs_turn: bool = False
+    # Another process's ticket, which is waited for only so long.
+    holder: Row | None = None
+
+
 class Admission:
     def __init__(self, client: Client, settings: Gateway) -> None:
-        self.settings = settings
-        self._client = client
+        self.keeper = Keeper(client, settings)
+        self._settings = settings
         self._store = client.store
+        self._recorder = client.recorder
         self._waiting: list[_Waiter] = []
-        self._wake = asyncio.Event()
-        # By target.
-        self._loads: dict[str, asyncio.Task[None]] = {}
-        self._checks: dict[str, asyncio.Task[None]] = {}
-        self._restarts: dict[str, list[float]] = {}
+        self._changed = asyncio.Event()
 
-    def try_at_once(self, flight: Flight, model: Model, target: str, **columns: Any) -> Endpoint | None:
-        """The usual case. Call it in a write transaction: the queue is then read and the request marked as one step."""
-        if any(waiter.model.device == model.device for waiter in self._waiting):
-            return None
-        found = self._way_in(model, target, self._flying())
-        if isinstance(found, Endpoint):
-            self._client.recorder.depart(flight, found, **columns, **holder_columns(self._store, model.device))
-            return found
-        return None
-
-    async def wait(self, flight: Flight, model: Model, target: str) -> Endpoint:
+    async def admit(self, flight: Flight, model: Model, target: str) -> Endpoint:
+        """Returns once the request is stored as in flight. Usually that is at once."""
         waiter = _Waiter(flight, model, target)
         self._waiting.append(waiter)
-        self._wake.set()
         try:
+            self._admit_waiting()
+            if not waiter.admitted.done():
+                self._changed.set()
             return await waiter.admitted
         finally:
             self._waiting.remove(waiter)
-            self._wake.set()
 
-    def landed(self, endpoint: Endpoint, *, answered: bool, doubtful: bool) -> None:
-        if answered:
-            self._restarts.pop(endpoint.target, None)
-        elif doubtful and endpoint.target not in self._checks:
-            self._checks[endpoint.target] = asyncio.create_task(self._check(endpoint))
+    def slot_freed(self) -> None:
         if self._waiting:
-            self._wake.set()
+            self._changed.set()
 
     async def dispatch(self) -> None:
+        """Polls while anybody waits, since other processes change the queue without telling."""
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), _POLL_SECONDS if self._waiting else None)
-            self._wake.clear()
-            try:
-                self._admit_waiting()
-            except EXPECTED as error:
-                self._refuse(None, Refusal(500, "store_failed", str(explain(error))))
-            # A load that nobody waits for any more gives up its place in the queue.
-            for target, load in self._loads.items():
-                if load.get_name() == "queued" and all(waiter.target != target for waiter in self._waiting):
-                    load.cancel()
-
-    def _flying(self) -> Counter[str | None]:
-        return Counter(flight.target for flight in self._client.recorder.flights.values())
-
-    def _way_in(self, model: Model, target: str, flying: Counter[str | None]) -> Endpoint | Row | str | None:
-        """The endpoint to use; or the ticket in the way; or what else is waited for; or None if a load is needed."""
-        tickets = open_tickets(self._store, model.device)
-        if tickets and tickets[0]["shares"] != target:
-            return tickets[0]
-        if target in self._checks:
-            return "waiting for a health check"
-        server = open_server(self._store, model.device) if model.managed else None
-        if model.managed and not (server and server["target"] == target and server["state"] == "ready"):
-            return tickets[0] if tickets else None
-        if flying[target] >= (parallel_requests(model) or float("inf")):
-            return f"waiting for one of {flying[target]} slots"
-        return server_endpoint(model, server) if server else external_endpoint(model)
+                async with asyncio.timeout(_POLL_SECONDS if self._waiting else None):
+                    await self._changed.wait()
+            self._changed.clear()
+            self._admit_waiting()
 
     def _admit_waiting(self) -> None:
-        if not self._waiting:
-            return
-        settle(self._store)
-        admitted, flying = [], self._flying()
-        blocked: dict[str, Row | str | None] = {}
-        with self._store.write():
-            for waiter in self._waiting:
-                if waiter.admitted.done():
-                    continue
-                model, target = waiter.model, waiter.target
-                found = blocked[target] if target in blocked else self._way_in(model, target, flying)
-                if isinstance(found, Endpoint):
-                    self._client.recorder.depart(waiter.flight, found, **holder_columns(self._store, model.device))
-                    flying[target] += 1
-                    admitted.append((waiter, found))
-                else:
-                    blocked[target] = found
-                    self._keep_waiting(waiter, found)
-        for waiter, endpoint in admitted:
-            waiter.admitted.set_result(endpoint)
-
-    def _keep_waiting(self, waiter: _Waiter, obstacle: Row | str | None) -> None:
-        now = time.monotonic()
-        if not isinstance(obstacle, str):
-            self._load(waiter.model, waiter.target)
-        if isinstance(obstacle, Row) and obstacle["writer_id"] != self._client.recorder.writer.id:
-            phase = f"waiting for {ticket_label(obstacle)}"
-            waiter.held_up_since = waiter.held_up_since or now
-            if now - waiter.held_up_since > self.settings.wait_seconds:
-                message = (
-                    f"The device is held by {ticket_label(obstacle)}, pid {obstacle['pid']}, so {waiter.model.alias} "
-                    f"could not be served within {duration(self.settings.wait_seconds)}. Try again later."
-                )
-                waiter.admitted.set_exception(Refusal(503, "device_held", message))
-                return
-        else:
-            phase = (
-                obstacle
-                if isinstance(obstacle, str)
-                else f"loading {obstacle['model'] if obstacle else waiter.model.alias}"
-            )
-        if now - waiter.since > self.settings.total_seconds:
-            waiter.admitted.set_exception(Refusal(503, "queue_timeout", f"Gave up {phase}. Try again later."))
-        elif phase != waiter.phase:
-            waiter.phase = phase
-            self._store.update("requests", waiter.flight.id, phase=phase)
-
-    def _load(self, model: Model, target: str, *, name: str = "queued") -> None:
-        if target not in self._loads:
-            self._loads[target] = load = asyncio.create_task(self._take_turn(model, target), name=name)
-            load.add_done_callback(lambda _: self._loads.pop(target))
-
-    async def _take_turn(self, model: Model, target: str) -> None:
-        store = self._store
-        patience = min(PATIENCE_SECONDS, self.settings.stall_seconds, self.settings.wait_seconds)
+        waiting = [waiter for waiter in self._waiting if not waiter.admitted.done()]
         try:
-            ticket = join_queue(store, self._client.recorder.writer, model.device, "server", model=model.alias)
-            async with turn(store, ticket, lambda _phase: None, patience):
-                self._loads[target].set_name("loading")
-                if model.managed:
-                    self._count_restart(model, target)
-                    loaded = (await start_model(self._client, model, lambda _phase: None)).target
-                    for waiter in self._waiting:
-                        # The files may have changed since the request came.
-                        waiter.target = loaded if waiter.target == target else waiter.target
-                # Before the ticket goes, or the next holder would take the device from those who waited for this.
-                share(store, ticket, loaded if model.managed else target)
-                self._admit_waiting()
-        except Refusal as refusal:
-            self._refuse(target, refusal)
+            settle(self._store)
+            # One transaction, so that no ticket comes between the look at the queue and the mark on the request.
+            with self._store.write():
+                admitted = self._depart(waiting)
         except EXPECTED as error:
-            self._refuse(target, Refusal(503, "load_failed", str(explain(error))))
+            _refuse(waiting, store_failure(error))
+        else:
+            for waiter, endpoint in admitted:
+                waiter.admitted.set_result(endpoint)
 
-    def _count_restart(self, model: Model, target: str) -> None:
-        last = self._store.one("select * from servers where device = ? order by id desc limit 1", model.device)
-        if last is None or last["target"] != target or last["state"] not in {"wedged", "dead"}:
+    def _depart(self, waiting: list[_Waiter]) -> list[tuple[_Waiter, Endpoint]]:
+        admitted = []
+        flying = Counter(flight.target for flight in self._recorder.flights.values())
+        # Whatever stops a request stops those behind it that want the same server.
+        blocked: dict[str, _Obstacle] = {}
+        for waiter in waiting:
+            model, target = waiter.model, waiter.target
+            found = blocked.get(target) or self._way_in(model, target, flying[target])
+            if isinstance(found, Endpoint):
+                self._recorder.depart(waiter.flight, found, **holder_columns(self._store, model.device))
+                flying[target] += 1
+                admitted.append((waiter, found))
+            else:
+                blocked[target] = found
+                self._keep_waiting(waiter, found)
+        return admitted
+
+    def _way_in(self, model: Model, target: str, flying: int) -> Endpoint | _Obstacle:
+        holder = next(iter(open_tickets(self._store, model.device)), None)
+        server = open_server(self._store, model.device) if model.managed else None
+        is_up = not model.managed or (server and server["target"] == target and server["state"] == "ready")
+        if holder and not (is_up and holder["shares"] == target):
+            if holder["writer_id"] == self._recorder.writer.id:
+                return _Obstacle(f"loading {holder['model']}", needs_turn=True)
+            return _Obstacle(f"waiting for {ticket_label(holder)}", needs_turn=True, holder=holder)
+        if self.keeper.is_checking(target):
+            return _Obstacle("waiting for a health check")
+        if not is_up:
+            return _Obstacle(f"loading {model.alias}", needs_turn=True)
+        if (slots := parallel_requests(model)) and flying >= slots:
+            return _Obstacle(f"waiting for a slot ({slots} in use)")
+        return server_endpoint(model, server) if server else external_endpoint(model)
+
+    def _keep_waiting(self, waiter: _Waiter, obstacle: _Obstacle) -> None:
+        now, settings = time.monotonic(), self._settings
+        if obstacle.phase != waiter.phase:
+            waiter.phase = obstacle.phase
+            self._store.update("requests", waiter.flight.id, phase=waiter.phase, target=waiter.target)
+        if obstacle.holder and waiter.held_up_since is None:
+            waiter.held_up_since = now
+        if obstacle.holder and now - (waiter.held_up_since or now) > settings.wait_seconds:
+            message = (
+                f"The device is held by {ticket_label(obstacle.holder)}, pid {obstacle.holder['pid']}, so "
+                f"{waiter.model.alias} could not be served within {duration(settings.wait_seconds)}. Try again later."
+            )
+            _refuse([waiter], Refusal(503, "device_held", message))
+        elif now - waiter.since > settings.total_seconds:
+            _refuse([waiter], Refusal(503, "queue_timeout", f"Gave up {waiter.phase}. Try again later."))
+        elif obstacle.needs_turn:
+            self.keeper.load(waiter.model, waiter.target, partial(self._after_load, waiter.target))
+
+    def _after_load(self, wanted: str, outcome: str | Refusal) -> None:
+        waiting = [waiter for waiter in self._waiting if waiter.target == wanted]
+        if isinstance(outcome, Refusal):
+            _refuse(waiting, outcome)
             return
-        restarts = self._restarts.setdefault(target, [])
-        if len(restarts) >= _FRUITLESS_RESTARTS and time.monotonic() - restarts[-1] < _REST_SECONDS:
-            message = f"{len(restarts)} restarts of {model.alias} brought no progress. See its log, {last['log']}."
-            raise Refusal(503, "server_broken", message)
-        restarts.append(time.monotonic())
-        record_event(self._store, "restart", f"the gateway found the server {last['state']}", model=model.alias)
+        for waiter in waiting:
+            # Another target, if the model's files have changed since the request came.
+            waiter.target, waiter.phase = outcome, ""
+        self._admit_waiting()
 
-    async def _check(self, endpoint: Endpoint) -> None:
-        try:
-            with suppress(*EXPECTED):
-                finding = await probe(self._client, endpoint, min(self.settings.stall_seconds, PROBE_SECONDS))
-                state = self._store.value("select state from servers where id = ?", endpoint.server_id)
-                # A holder restarts its own server, and one that was stopped on purpose stays stopped.
-                if (
-                    finding.broken
-                    and state in {"wedged", "dead"}
-                    and not open_tickets(self._store, endpoint.model.device)
-                ):
-                    self._load(endpoint.model, endpoint.target, name="restart")
-        finally:
-            del self._checks[endpoint.target]
-            self._wake.set()
 
-    def _refuse(self, target: str | None, refusal: Refusal) -> None:
-        for waiter in self._waiting:
-            if target in {None, waiter.target} and not waiter.admitted.done():
-                waiter.admitted.set_exception(refusal)
+def _refuse(waiting: list[_Waiter], refusal: Refusal) -> None:
+    for waiter in waiting:
+        if not waiter.admitted.done():
+            waiter.admitted.set_exception(refusal)

@@ -18,6 +18,7 @@ class Route:
     model: Model
     target: str
     vocabulary: int | None = None
+    context: int | None = None
 
 
 class Aliases:
@@ -33,7 +34,6 @@ class Aliases:
             if (edited := self._registry.path.stat().st_mtime_ns) != self._edited:
                 self._edited = edited
                 self._registry = load_registry(self._registry.path)
-                self._routes.clear()
         return self._registry
 
     def model(self, alias: str) -> Model:
@@ -45,12 +45,13 @@ class Aliases:
         return models[alias]
 
     async def route(self, model: Model) -> Route:
-        if model.alias not in self._routes:
+        route = self._routes.get(model.alias)
+        if route is None or route.model is not model:
             try:
-                self._routes[model.alias] = await asyncio.to_thread(_route, model)
+                route = self._routes[model.alias] = await asyncio.to_thread(_route, model)
             except LabError as error:
                 raise Refusal(503, "model_not_ready", str(error)) from None
-        return self._routes[model.alias]
+        return route
 
     def forget(self, alias: str) -> None:
         self._routes.pop(alias, None)
@@ -61,5 +62,7 @@ def _route(model: Model) -> Route:
     if not model.managed:
         return Route(model, external_endpoint(model).target)
     launch = plan_launch(model)
-    weights = launch.files.get("weights")
-    return Route(model, launch.target, weights.config("vocab_size") if weights else None)
+    if (weights := launch.files.get("weights")) is None:
+        return Route(model, launch.target)
+    context = model.context or weights.config("max_position_embeddings")
+    return Route(model, launch.target, weights.config("vocab_size"), context)

@@ -8,9 +8,10 @@ import orjson
 
 from console.chat.parser import Event, ReplyParser
 from console.chat.reply import ToolCall
-from console.chat.request import CHAT, COMPLETIONS, RESPONSES, Body
+from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS, RESPONSES, Body
 
 DONE = b"data: [DONE]\n\n"
+_CHUNK_KINDS = {CHAT: "chat.completion.chunk", COMPLETIONS: "text_completion"}
 
 
 @dataclass(slots=True)
@@ -20,10 +21,11 @@ class Answers:
     request_id: int
     parser: ReplyParser
     last: dict[str, Any] = field(default_factory=dict)
+    has_sent_role: bool = False
 
     @property
     def streams(self) -> bool:
-        return bool(self.asked.get("stream"))
+        return bool(self.asked.get("stream")) and self.path != EMBEDDINGS
 
     def note(self, events: list[Event]) -> None:
         if events:
@@ -42,11 +44,16 @@ class Answers:
         if "prompt_progress" in chunk and not self.asked.get("return_progress") and not self.parser.transcript.pieces:
             return b""
         choices = chunk.get("choices")
-        if not choices and not self.asked.get("stream_options", {}).get("include_usage"):
+        # An error goes out once, at the end, with any key taken out of it.
+        if chunk.get("error") or not (choices or self.asked.get("stream_options", {}).get("include_usage")):
             return b""
-        chunk["model"] = self.asked["model"]
+        chunk |= {"model": self.asked["model"], "object": _CHUNK_KINDS[self.path]}
         if self.path == CHAT and choices and not choices[0].get("index"):
             self._clean(choices[0], "delta", event.leaked_reasoning, event.content)
+            # mlx-lm repeats the role in each chunk, and clients join it up as they do the text.
+            choices[0]["delta"].pop("role", None)
+            choices[0]["delta"] |= {} if self.has_sent_role else {"role": "assistant"}
+            self.has_sent_role = True
         return sse(chunk)
 
     def _clean(self, choice: dict[str, Any], key: str, leaked_reasoning: str, content: str) -> None:
@@ -86,7 +93,9 @@ class Answers:
         for choice in whole.get("choices") or ():
             if "message" in choice:
                 choice["delta"] = choice.pop("message")
-        return sse(whole | ({"object": "chat.completion.chunk"} if self.path == CHAT else {}))
+                for index, call in enumerate(choice["delta"].get("tool_calls") or ()):
+                    call["index"] = index
+        return sse(whole | {"object": _CHUNK_KINDS[self.path]})
 
     def _choice(self, reasoning: str, content: str) -> dict[str, Any]:
         finish, calls = self.parser.finish, self.parser.transcript.tool_calls
@@ -111,7 +120,7 @@ class Answers:
         ]
 
     def _call_id(self, index: int) -> str:
-        """mlx-lm gives its calls none, and clients need one to answer with."""
+        """Harmony gives a call none, and clients need one to answer with."""
         return f"call_{self.request_id}_{index}"
 
 

@@ -1,18 +1,25 @@
-"""What a client's body must be. mlx-lm loses its generation thread, for every client, to much that this refuses."""
+"""What a client's body must be, whatever its server. Fields that are not named here pass through."""
 
-from typing import Annotated, Any, Literal
+import re
+from typing import Annotated, Any
 
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS, RESPONSES, Body
 from console.gateway.refusal import Refusal
+from console.text import one_line
 
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Budget = Annotated[int, Field(ge=1, lt=2**31)]
+# To llama-server, vLLM and LM Studio, -1 is "no limit".
+Limit = Annotated[int, Field(ge=-1, lt=2**31)]
+Stop = Annotated[str, Field(max_length=1000)]
+Tokens = Annotated[list[Count], Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Penalty = Annotated[float, Field(ge=-100, le=100)]
+# How pydantic names the choices of a union in a fault's place.
+_UNION_MEMBER = re.compile(r".*\[.*|constrained-\w+|str|bool")
 
 
 class _Open(BaseModel):
@@ -21,10 +28,11 @@ class _Open(BaseModel):
 
 class _Part(_Open):
     type: str
+    text: str | None = None
 
 
 class _Message(_Open):
-    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    role: Text
     content: str | list[_Part] | None = None
     tool_calls: list[dict[str, Any]] | None = None
 
@@ -42,17 +50,20 @@ class _Any(_Open):
 
 
 class _Sampled(_Any):
-    max_tokens: Budget = 1
-    max_completion_tokens: Budget = 1
-    n: Budget = 1
-    stop: Text | Annotated[list[Text], Field(max_length=64)] = " "
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    max_tokens: Limit = 1
+    max_completion_tokens: Limit = 1
+    n: Annotated[int, Field(ge=1, le=128)] = 1
+    stop: Stop | Annotated[list[Stop], Field(max_length=64)] = ""
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**64)] = 0
     temperature: Annotated[float, Field(ge=0, le=100)] = 0
     top_p: Share = 1
     min_p: Share = 0
-    top_k: Annotated[int, Field(ge=-1, lt=2**31)] = 0
-    xtc_threshold: Annotated[float, Field(ge=0, le=0.5)] = 0
-    logit_bias: dict[Annotated[str, Field(pattern=r"^[0-9]{1,9}$")], Penalty] = Field(default_factory=dict)
+    top_k: Limit = 0
+    xtc_probability: Share = 0
+    xtc_threshold: Share = 0
+    # llama-server also takes a list of pairs, and `false` to ban a token.
+    logit_bias: dict[str, Penalty | bool] | list[list[Any]] = Field(default_factory=dict)
+    chat_template_kwargs: dict[str, Any] = Field(default_factory=dict)
     repetition_penalty: Annotated[float, Field(ge=0, le=100)] = 0
     presence_penalty: Penalty = 0
     frequency_penalty: Penalty = 0
@@ -68,7 +79,7 @@ class _Chat(_Sampled):
 
 
 class _Completion(_Sampled):
-    prompt: Text
+    prompt: Text | Tokens | Annotated[list[Text | Tokens], Field(min_length=1)]
 
 
 class _WithInput(_Any):
@@ -90,23 +101,15 @@ def parse_body(content: bytes) -> Body:
     return {key: value for key, value in body.items() if value is not None}
 
 
-def check_shape(path: str, body: Body) -> None:
+def checked(path: str, body: Body) -> Body:
     try:
         SHAPES[path].model_validate(body)
     except ValidationError as error:
         fault = max(error.errors(include_input=False), key=lambda fault: len(fault["loc"]))
-        place = ".".join(str(part) for part in fault["loc"] if "[" not in str(part) and part != "constrained-str")
-        raise Refusal(400, "invalid_body", f"{place}: {fault['msg']}.") from None
-
-
-def check_for_mlx(body: Body, vocabulary: int | None) -> None:
-    """mlx-lm meets these only while it generates."""
-    tokens = {"top_k": body.get("top_k", 0), "logit_bias": max(map(int, body.get("logit_bias", ())), default=0)}
-    for key, token in tokens.items():
-        if vocabulary and token >= vocabulary:
-            raise Refusal(400, "invalid_body", f"{key}: {token} is beyond the model's {vocabulary} tokens.")
-    # These replace or empty the prompt that the template makes.
-    if taken := {"chat_template", "tokenize", "truncation", "max_length", "return_dict", "return_tensors"}.intersection(
-        options if isinstance(options := body.get("chat_template_kwargs"), dict) else ()
-    ):
-        raise Refusal(400, "invalid_body", f"chat_template_kwargs: {min(taken)!r} is not for a client to set.")
+        place = ".".join(str(part) for part in fault["loc"] if not _UNION_MEMBER.fullmatch(str(part)))
+        raise Refusal(400, "invalid_body", f"{one_line(place)}: {fault['msg']}.") from None
+    if path in {CHAT, COMPLETIONS} and "stop" in body:
+        # An empty one means nothing, and kills mlx-lm, which an external server may be.
+        stop = body["stop"]
+        return body | {"stop": list(filter(None, [stop] if isinstance(stop, str) else stop))}
+    return body

@@ -1,6 +1,7 @@
 """Telling clients apart, when every one of them is 127.0.0.1."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +29,8 @@ class Clients:
     def __init__(self, store: Store, port: int) -> None:
         self._store = store
         self._port = port
+        # Its own, so that a burst of connections does not hold up a load.
+        self._threads = ThreadPoolExecutor(2)
         self._lookups: dict[object, asyncio.Future[str | None]] = {}
 
     def identify(self, request: web.BaseRequest, name_in_path: str | None) -> Caller:
@@ -36,7 +39,7 @@ class Clients:
         transport = request.transport
         port = ((transport and transport.get_extra_info("peername")) or ("", 0))[1]
         if (lookup := self._lookups.get(transport)) is None:
-            lookup = asyncio.get_running_loop().run_in_executor(None, connection_owner, port, self._port)
+            lookup = asyncio.get_running_loop().run_in_executor(self._threads, connection_owner, port, self._port)
             self._lookups[transport] = lookup
             if len(self._lookups) > _REMEMBERED_CONNECTIONS:
                 del self._lookups[next(iter(self._lookups))]

@@ -56,16 +56,21 @@ def start_gateway(store: Store) -> RunningGateway:
     raise LabFailure(f"The gateway did not start. {last.removeprefix('lab: ')}")
 
 
-def stop_gateways(store: Store, *, force: bool) -> int:
-    gateways = _gateways(store)
+def require_idle_gateways(store: Store) -> None:
     clients = store.all(
         "select distinct client from requests indexed by requests_open where state in ('queued', 'in_flight')"
         " and writer_id in (select value from json_each(?))",
-        str([row["id"] for row in gateways]),
+        str([row["id"] for row in _gateways(store)]),
     )
-    if clients and not force:
+    if clients:
         names = ", ".join(row["client"] for row in clients)
         raise LabFailure(f"The gateway has open requests from {names}. Wait, or use `lab stop --all --force`.")
+
+
+def stop_gateways(store: Store, *, force: bool) -> int:
+    if not force:
+        require_idle_gateways(store)
+    gateways = _gateways(store)
     for row in gateways:
         for which in (signal.SIGTERM, signal.SIGKILL):
             signal_process(row["pid"], row["pid_started"], which)

@@ -10,10 +10,10 @@ import aiohttp
 import orjson
 from aiohttp import web
 
-from console.chat.reply import Reply
-from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS, RESPONSES, Body, streamed, with_profile
+from console.chat.request import CHAT, COMPLETIONS, RESPONSES, Body, streamed, with_profile
 from console.gateway.answers import DONE, Answers, sse
 from console.gateway.refusal import Refusal
+from console.servers.probe import generation_died
 from console.traffic.client import connection_fault
 from console.traffic.endpoint import Endpoint
 from console.traffic.recorder import Flight, Halted, Recorder, State
@@ -25,28 +25,32 @@ def upstream_body(path: str, body: Body, endpoint: Endpoint) -> Body:
     """Streamed wherever the whole can be put together again: only a stream shows progress and can be cancelled."""
     if path == RESPONSES:
         body = body | {"stream": True}
-    elif path in {CHAT, COMPLETIONS} and (body.get("stream") or not (body.get("logprobs") or body.get("n", 1) > 1)):
+    elif path in {CHAT, COMPLETIONS} and (body.get("stream") or _has_one_plain_choice(body)):
         body = streamed(body, endpoint.model)
     return with_profile(body, endpoint.model, endpoint.wire_name)
+
+
+def _has_one_plain_choice(body: Body) -> bool:
+    prompt = body.get("prompt")
+    several_prompts = isinstance(prompt, list) and len(prompt) > 1 and not isinstance(prompt[0], int)
+    return body.get("logprobs", False) is False and body.get("n", 1) == 1 and not several_prompts
 
 
 @dataclass(slots=True)
 class Relay:
     request: web.BaseRequest
+    path: str
     recorder: Recorder
     flight: Flight
     # Done once the client's name is known. It must be looked up while the client is still there to be found.
     naming: asyncio.Future[Any] | None
     stream: web.StreamResponse | None = None
-    reply: Reply | None = None
 
-    async def pass_on(
-        self, session: aiohttp.ClientSession, endpoint: Endpoint, path: str, body: Body
-    ) -> web.StreamResponse:
-        flight = self.flight
+    async def pass_on(self, session: aiohttp.ClientSession, endpoint: Endpoint, body: Body) -> web.StreamResponse:
+        flight, path = self.flight, self.path
         answers = Answers(path, body, flight.id, flight.parser)
         content = orjson.dumps(upstream_body(path, body, endpoint))
-        ending = b""
+        ending = bytearray()
         try:
             flight.sent_clock = time.monotonic()
             url = f"{endpoint.url}/{path}"
@@ -56,7 +60,7 @@ class Relay:
                     events = flight.feed(data)
                     answers.note(events)
                     if answers.streams and flight.parser.streamed and response.status == 200:
-                        if flight.parser.finish and path != EMBEDDINGS:
+                        if flight.parser.finish:
                             # Clients hang up at the finish, so that goes out only once the request is stored as done.
                             ending += answers.stream(events)
                         else:
@@ -67,17 +71,14 @@ class Relay:
             if not flight.parser.finish:
                 message = connection_fault(endpoint, fault, answered=flight.status is not None)
                 raise Refusal(502, "server_failed", message) from None
-        return await self._finish(answers, ending)
+        await self.named()
+        if error := self.recorder.land(flight).error:
+            raise Refusal(_status_for_client(endpoint, flight.status or 200, error), "server_error", error)
+        return await self._finish(answers, bytes(ending))
 
     async def _finish(self, answers: Answers, ending: bytes) -> web.StreamResponse:
         flight = self.flight
-        await self.named()
-        self.reply = reply = self.recorder.land(flight)
-        if reply.error:
-            status = flight.status or 502
-            its_own = status >= 400 and status != 401 and "generation thread died" not in reply.error
-            return await self.answer_with(Refusal(status if its_own else 502, "server_error", reply.error))
-        if not answers.streams or answers.path == EMBEDDINGS:
+        if not answers.streams:
             return web.Response(body=orjson.dumps(answers.whole(bytes(flight.raw))), content_type="application/json")
         if not flight.parser.streamed:
             ending = answers.whole_as_stream(bytes(flight.raw))
@@ -87,7 +88,7 @@ class Relay:
         if self.stream is not None:
             return await self._end_stream(sse(orjson.loads(refusal.body)))
         await self.named()
-        return web.Response(status=refusal.status, body=refusal.body, content_type="application/json")
+        return refusal.response()
 
     async def named(self) -> None:
         if self.naming is not None and not self.naming.done():
@@ -106,3 +107,10 @@ class Relay:
         with suppress(ConnectionError):
             await self.stream.write_eof(data)
         return self.stream
+
+
+def _status_for_client(endpoint: Endpoint, status: int, error: str) -> int:
+    """A 401 is about the lab's key and not the client's; mlx-lm says 404 to whatever it cannot do with a body."""
+    if status < 400 or status == 401 or generation_died(error):
+        return 502
+    return 400 if status == 404 and endpoint.model.runtime == "mlx-lm" else status

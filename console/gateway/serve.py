@@ -6,7 +6,6 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -21,7 +20,7 @@ from console.registry.schema import Registry
 from console.store.db import Store
 from console.store.writers import writing_as
 from console.traffic.client import client_on, new_session
-from console.traffic.recorder import Recorder
+from console.traffic.recorder import Patience, Recorder
 
 
 async def serve(store: Store, registry: Registry, on_listening: Callable[[], None]) -> None:
@@ -29,7 +28,7 @@ async def serve(store: Store, registry: Registry, on_listening: Callable[[], Non
     port, loop, stop = registry.gateway.port, asyncio.get_running_loop(), asyncio.Event()
     for which in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(which, stop.set)
-    loop.set_default_executor(ThreadPoolExecutor(2))
+    patience = Patience(registry.gateway.stall_seconds, registry.gateway.total_seconds)
     logging.getLogger("aiohttp.server").addFilter(_is_not_about_bad_http)
     with (
         _listen(port) as listener,
@@ -37,7 +36,7 @@ async def serve(store: Store, registry: Registry, on_listening: Callable[[], Non
     ):
         async with Recorder(store, writer).watching() as recorder, new_session() as session:
             admission = Admission(client_on(session, recorder, "gateway"), registry.gateway)
-            reception = Reception(recorder, session, Aliases(registry), admission, Clients(store, port))
+            reception = Reception(recorder, session, Aliases(registry), admission, Clients(store, port), patience)
             server = web.Server(reception.handle, handler_cancellation=True, access_log=None)
             runner = web.ServerRunner(server, shutdown_timeout=0.2)
             await runner.setup()
@@ -48,6 +47,7 @@ async def serve(store: Store, registry: Registry, on_listening: Callable[[], Non
             await stop.wait()
             reception.closing = True
             await runner.cleanup()
+            await admission.keeper.close()
             if dispatcher.done():
                 dispatcher.result()
             dispatcher.cancel()

@@ -1,5 +1,6 @@
 """Other programs on this machine: who owns a connection or a port, and who serves models."""
 
+import ipaddress
 import os
 import re
 from collections import deque
@@ -44,6 +45,16 @@ def port_owner(port: int) -> str | None:
     return _socket_owner(lambda link: link.status == psutil.CONN_LISTEN and link.laddr.port == port)
 
 
+def is_exposed(port: int | None) -> bool:
+    """Whether one of the user's processes listens there to more than loopback."""
+
+    def listens_widely(link: Any) -> bool:
+        listens = link.status == psutil.CONN_LISTEN and link.laddr.port == port
+        return listens and not ipaddress.ip_address(link.laddr.ip.removeprefix("::ffff:")).is_loopback
+
+    return _socket_owner(listens_widely) is not None
+
+
 def _socket_owner(is_wanted: Callable[[Any], bool]) -> str | None:
     # A process at a time, because the system-wide call needs root on macOS. A client tends to be a recent one, or new.
     for process in _own_processes():
@@ -67,13 +78,11 @@ def model_servers() -> dict[int, str]:
     """The processes that are known to put a model on the GPU, by pid."""
     found = {}
     for process in psutil.process_iter(["cmdline"]):
-        words = process.info["cmdline"] or [""]
-        # Only the start of the line, and not a shell's: `grep llama-server` serves nothing.
-        start = " ".join(
-            words[:4] if _INTERPRETER.fullmatch(Path(words[0]).name) else [Path(words[0]).name, *words[1:2]]
-        )
-        match = _MODEL_SERVER.search(start)
-        if match and (match.start() == 0 or _INTERPRETER.fullmatch(Path(words[0]).name)):
+        program, *arguments = process.info["cmdline"] or [""]
+        program = Path(program).name
+        # Only the program, or what an interpreter runs: `grep llama-server` serves nothing.
+        find = _MODEL_SERVER.search if _INTERPRETER.fullmatch(program) else _MODEL_SERVER.match
+        if match := find(" ".join([program, *arguments[:4]])):
             found[process.pid] = match[1]
     return found
 

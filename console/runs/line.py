@@ -1,14 +1,12 @@
 """A run's line to its server: bounded retries, and a restart when the server is broken."""
 
 import asyncio
-from pathlib import Path
 from typing import Any
 
 from console.chat.request import Body, with_profile
-from console.device.queue import Notify, drain, share
+from console.device.queue import Notify, cancel_requests, in_flight, share
 from console.errors import LabFailure
-from console.servers.logs import log_cause
-from console.servers.probe import PROBE_SECONDS, Finding, Health, generation_died, note_health, probe
+from console.servers.probe import FRUITLESS_RESTARTS, PROBE_SECONDS, Finding, Health, casts_doubt, note_health, probe
 from console.servers.start import start_model
 from console.store.db import Row
 from console.store.events import record_event
@@ -18,7 +16,6 @@ from console.traffic.recorder import Patience, State
 
 _RETRY_WAITS = (0.25, 1.0)
 _LONGEST_RETRY_WAIT = 30.0
-_FRUITLESS_RESTARTS = 3
 
 
 class Line:
@@ -49,7 +46,7 @@ class Line:
             self._stop_if_asked()
             if _is_passing(exchange) and (wait := next(waits, None)):
                 await asyncio.sleep(min(exchange.retry_after or wait, _LONGEST_RETRY_WAIT))
-            elif await self._recover(endpoint, exchange) and not resent:
+            elif await self._recover(endpoint, exchange, resent=resent) and not resent:
                 resent = True
             else:
                 return exchange
@@ -70,17 +67,20 @@ class Line:
                 self._run_id,
             )
 
-    async def _recover(self, used: Endpoint, exchange: Exchange) -> bool:
+    async def _recover(self, used: Endpoint, exchange: Exchange, *, resent: bool) -> bool:
         """Whether a new server has taken the place of the one that was used."""
         if exchange.status in {401, 403}:
             self.given_up = f"{used.url} refuses the lab ({exchange.reply.error}). Check `api_key_env` and its key."
-        if self.given_up or not _casts_doubt(used, exchange):
+        failed = not exchange.halted and casts_doubt(used, exchange.status, exchange.reply.error)
+        if self.given_up or not (failed or exchange.state is State.STALLED):
             return False
         async with self._recovering:
             if self.endpoint is used and not self.given_up:
                 finding = await probe(self.client, used, min(self._patience.stall_seconds, PROBE_SECONDS))
                 if finding.broken:
                     self._stop_if_asked()
+                    # A case that breaks the server twice counts once, or two such cases would end the run.
+                    self._restarts_without_progress += not resent
                     await self._restart(finding)
             return self.endpoint is not used
 
@@ -89,15 +89,13 @@ class Line:
         broken = f"the server of {model.alias} is {finding.state}: {finding.detail}"
         if not model.managed:
             self.given_up = f"{broken}. Restart it."
-        elif self._restarts_without_progress >= _FRUITLESS_RESTARTS:
-            log = Path(store.value("select log from servers where id = ?", self.endpoint.server_id))
-            self.given_up = (
-                f"{_FRUITLESS_RESTARTS} restarts brought no progress; {broken} ({log_cause(log)}). See {log}."
-            )
+        elif self._restarts_without_progress > FRUITLESS_RESTARTS:
+            log = store.value("select log from servers where id = ?", self.endpoint.server_id)
+            self.given_up = f"restarts brought no progress on {FRUITLESS_RESTARTS} trials; {broken}. See {log}."
         else:
-            self._restarts_without_progress += 1
             record_event(store, "restart", broken, model=model.alias, run_id=self._run_id)
-            await drain(store, self._ticket, self._notify, patience=0)
+            share(store, self._ticket, None)
+            await cancel_requests(store, [row["id"] for row in in_flight(store, model.device)], State.STALLED, broken)
             try:
                 self.endpoint = await start_model(self.client, model, self._notify)
             except LabFailure as failure:
@@ -111,11 +109,3 @@ def _is_passing(exchange: Exchange) -> bool:
     """A connection fault, or a server that says to come back."""
     status = exchange.status
     return not exchange.halted and (status is None or status == 429 or status >= 500)
-
-
-def _casts_doubt(endpoint: Endpoint, exchange: Exchange) -> bool:
-    """An external server that answers with an error is alive, and the next case may well pass."""
-    if exchange.halted:
-        return exchange.state is State.STALLED
-    ours_failed = endpoint.model.managed and (exchange.status == 200 or (exchange.status or 0) >= 500)
-    return exchange.status is None or generation_died(exchange) or ours_failed

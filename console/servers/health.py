@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from console.device.occupants import open_requests, open_server, open_tickets, ticket_label
+from console.device.occupants import open_server, open_tickets, ticket_label
 from console.errors import LabError
 from console.registry.schema import Model, Registry
 from console.servers.claims import Claim, check_claims
@@ -13,7 +13,7 @@ from console.servers.logs import log_cause
 from console.servers.probe import Health, probe
 from console.store.db import Store
 from console.store.writers import settle, writing_as
-from console.traffic.client import Client, recording_client
+from console.traffic.client import recording_client
 from console.traffic.endpoint import Endpoint, external_endpoint, server_endpoint
 
 STOPPED = "stopped"
@@ -51,44 +51,39 @@ def models_to_check(store: Store, registry: Registry) -> list[Model]:
 
 async def check_health(store: Store, model: Model, seconds: float, by: str) -> Report:
     settle(store)
+    holder = next(iter(open_tickets(store, model.device)), None)
     if model.managed:
         server = open_server(store, model.device)
         if server is None or (server["model"] != model.alias and server["target"] != _target(model)):
             return _not_loaded(store, model)
-        if server["state"] == Health.LOADING and open_tickets(store, model.device):
+        if server["state"] == Health.LOADING and holder:
             return Report(model.alias, Health.LOADING, f"{server['started_by']} is loading it")
         endpoint = server_endpoint(model, server)
     else:
         endpoint = external_endpoint(model)
-    if busy := _busy_with(store, endpoint, seconds):
-        return Report(model.alias, Health.BUSY, busy)
+    if busy := _generating_for(store, endpoint, seconds):
+        return Report(model.alias, Health.BUSY, f"generating for {busy}")
+    if holder and holder["shares"] != endpoint.target:
+        return Report(model.alias, Health.BUSY, f"not probed, because {ticket_label(holder)} holds the device")
     with writing_as(store, "command", by) as writer:
         async with recording_client(store, writer, f"lab health ({by})") as client:
-            return await _generate(client, endpoint, seconds)
+            finding = await probe(client, endpoint, seconds)
+            if finding.state is not Health.READY:
+                return Report(model.alias, finding.state, finding.detail)
+            if holder:
+                return Report(model.alias, Health.BUSY, f"{ticket_label(holder)} is using it; {finding.detail}")
+            return Report(model.alias, finding.state, finding.detail, await check_claims(client, endpoint, seconds))
 
 
-async def _generate(client: Client, endpoint: Endpoint, seconds: float) -> Report:
-    finding = await probe(client, endpoint, seconds)
-    claims = await check_claims(client, endpoint, seconds) if finding.state is Health.READY else []
-    return Report(endpoint.model.alias, finding.state, finding.detail, claims)
-
-
-def _busy_with(store: Store, endpoint: Endpoint, seconds: float) -> str | None:
+def _generating_for(store: Store, endpoint: Endpoint, seconds: float) -> str:
     """A server that is giving tokens needs no probe, and a probe would disturb a run's timings."""
-    device = endpoint.model.device
     moving = store.all(
         "select distinct client from requests indexed by requests_open where state in ('queued', 'in_flight')"
         " and target = ? and phase in ('prefill', 'decoding') and progress_clock > ?",
         endpoint.target,
         time.monotonic() - min(seconds, 10),
     )
-    if moving:
-        return f"generating for {', '.join(row['client'] or 'an unnamed client' for row in moving)}"
-    holder = next(iter(open_tickets(store, device)), None)
-    has_requests = any(row["target"] == endpoint.target for row in open_requests(store, device))
-    if holder and holder["shares"] != endpoint.target and not has_requests:
-        return f"not probed, because {ticket_label(holder)} holds the device"
-    return None
+    return ", ".join(row["client"] or "an unnamed client" for row in moving)
 
 
 def _target(model: Model) -> str | None:

@@ -5,16 +5,20 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from console.chat.request import CHAT, Body, chat_body, streamed, with_profile
+from console.chat.request import CHAT, EMBEDDINGS, Body, chat_body, streamed, with_profile
+from console.clock import seconds_since
 from console.servers.logs import log_cause
 from console.store.db import Store
 from console.store.events import last_health, record_event
+from console.store.writers import settle
 from console.text import duration
 from console.traffic.client import Client, Exchange
 from console.traffic.endpoint import Endpoint
 from console.traffic.recorder import Patience, State
 
 PROBE_SECONDS = 30.0
+# So many restarts in a row without one answer, and whoever makes them gives up.
+FRUITLESS_RESTARTS = 3
 
 
 class Health(StrEnum):
@@ -25,6 +29,9 @@ class Health(StrEnum):
     DEAD = "dead"
 
 
+BROKEN = frozenset({Health.WEDGED, Health.DEAD})
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     state: Health
@@ -32,7 +39,7 @@ class Finding:
 
     @property
     def broken(self) -> bool:
-        return self.state in {Health.WEDGED, Health.DEAD}
+        return self.state in BROKEN
 
 
 def question(text: str, max_tokens: int, **parts: Any) -> Body:
@@ -45,11 +52,21 @@ async def ask(client: Client, endpoint: Endpoint, about: str, body: Body, second
 
 
 async def one_token(client: Client, endpoint: Endpoint, seconds: float) -> Exchange:
-    return await ask(client, endpoint, "one token", question("Hi", 1), seconds)
+    exchange = await ask(client, endpoint, "one token", question("Hi", 1), seconds)
+    if exchange.status and exchange.reply.error and {"--embedding", "--embeddings"} & {*endpoint.model.args}:
+        # An embedding model may be unable to give one.
+        return await ask(client, endpoint, "one embedding", {"input": "Hi"}, seconds, EMBEDDINGS)
+    return exchange
 
 
-def generation_died(exchange: Exchange) -> bool:
-    return "generation thread died" in (exchange.reply.error or "")
+def generation_died(error: str | None) -> bool:
+    return "generation thread died" in (error or "")
+
+
+def casts_doubt(endpoint: Endpoint, status: int | None, error: str | None) -> bool:
+    """Whether a failed request calls for a probe. An external server that answers with an error is alive."""
+    ours_failed = endpoint.model.managed and (status == 200 or (status or 0) >= 500)
+    return status is None or generation_died(error) or ours_failed
 
 
 async def probe(client: Client, endpoint: Endpoint, seconds: float = PROBE_SECONDS) -> Finding:
@@ -58,6 +75,8 @@ async def probe(client: Client, endpoint: Endpoint, seconds: float = PROBE_SECON
     if exchange.state is State.DONE:
         took = client.store.value("select seconds from requests where id = ?", exchange.request_id)
         finding = Finding(Health.READY, f"a token came back in {duration(took)}")
+    elif _may_be_loading(client.store, endpoint) and not generation_died(error):
+        finding = Finding(Health.LOADING, "it has given no token yet")
     elif exchange.state is State.STALLED:
         finding = Finding(Health.WEDGED, f"it takes requests, but gave no token in {duration(seconds)}")
     elif exchange.status == 429 or exchange.halted:
@@ -69,6 +88,13 @@ async def probe(client: Client, endpoint: Endpoint, seconds: float = PROBE_SECON
         finding = Finding(Health.DEAD, f"{error}; its log says: {log_cause(Path(log))}" if log else error)
     note_health(client.store, endpoint, finding)
     return finding
+
+
+def _may_be_loading(store: Store, endpoint: Endpoint) -> bool:
+    """Whoever started it may have died before it was ready."""
+    settle(store)
+    started = store.value("select started_at from servers where id = ? and state = 'loading'", endpoint.server_id)
+    return started is not None and seconds_since(started) < endpoint.model.load_timeout
 
 
 def note_health(store: Store, endpoint: Endpoint, finding: Finding) -> None:

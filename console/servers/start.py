@@ -13,6 +13,7 @@ from console.device.queue import HELD_BY_PARENT, Notify, join_queue, turn
 from console.device.unload import end_server, unload
 from console.errors import LabFailure
 from console.host.processes import spawn_recorded
+from console.host.programs import is_exposed
 from console.registry.schema import Model
 from console.servers.fit import check_fit
 from console.servers.launch import PORT, Launch, plan_launch
@@ -45,16 +46,21 @@ async def start_model(client: Client, model: Model, notify: Notify) -> Endpoint:
     launch = await asyncio.to_thread(plan_launch, model)
     settle(store)
     server = open_server(store, model.device)
-    if server is None or server["target"] != launch.target or server["state"] not in {"ready", "loading"}:
-        broken = server and server["target"] == launch.target and server["state"] in {"wedged", "dead"}
-        reason = f"it was {server['state']}" if server and broken else f"{client.name} switched to {model.alias}"
-        await unload(store, model.device, reason)
-        warning = await asyncio.to_thread(check_fit, model, sum(weights.size for weights in launch.files.values()))
+    matches = server is not None and server["target"] == launch.target
+    if server and matches and server["state"] in {Health.READY, Health.LOADING}:
+        store.update("servers", server["id"], model=model.alias)
+    else:
+        size = sum(weights.size for weights in launch.files.values())
+        if server:
+            await asyncio.to_thread(check_fit, model, size)  # Nothing is unloaded for a model that can never fit.
+            switch = f"{client.name} switched to {model.alias}"
+            await end_server(store, server, f"it was {server['state']}" if matches else switch)
+        warning = await asyncio.to_thread(check_fit, model, size)
         notify(f"loading {model.alias}" + (f" ({warning})" if warning else ""))
         server = _spawn(store, model, launch, client.name)
     endpoint = server_endpoint(model, server)
-    if server["state"] == "loading":
-        await _await_first_token(client, endpoint, server)
+    if server["state"] == Health.LOADING:
+        await _await_ready(client, endpoint, server)
     return endpoint
 
 
@@ -96,32 +102,41 @@ def _spawn(store: Store, model: Model, launch: Launch, started_by: str) -> Row:
     )[0]
 
 
-async def _await_first_token(client: Client, endpoint: Endpoint, server: Row) -> None:
+async def _await_ready(client: Client, endpoint: Endpoint, server: Row) -> None:
     store, model = client.store, endpoint.model
+    fault = await _await_first_token(client, endpoint, server)
+    # Of a `command` the lab cannot know whether it takes a host, or what its default is.
+    if not fault and model.runtime == "command" and await asyncio.to_thread(is_exposed, urlsplit(endpoint.url).port):
+        fault = "it listens to the network. Make its `command` bind 127.0.0.1"
+    if fault is None:
+        note_health(store, endpoint, Finding(Health.READY, "loaded"))
+        return
+    note_health(store, endpoint, Finding(Health.DEAD, f"it did not load: {fault}"))
+    await end_server(store, server, f"it did not load: {fault}")
+    raise LabFailure(f"{model.alias} did not load: {fault.rstrip('.')}. Check its entry, and its log {server['log']}")
+
+
+async def _await_first_token(client: Client, endpoint: Endpoint, server: Row) -> str | None:
+    """Returns why none came."""
+    store, model, log = client.store, endpoint.model, Path(server["log"])
     deadline = time.monotonic() + model.load_timeout
-    fault = f"it was not ready after {duration(model.load_timeout)} (`load_timeout`)"
     refusals = 0
     while time.monotonic() < deadline:
         if not is_alive(store, server["lock"]):
             stopped = store.value("select end_reason from servers where id = ? and state like 'stop%'", server["id"])
-            fault = stopped or log_cause(Path(server["log"]))
-            break
+            return stopped or log_cause(log)
         status = await client.status_of(endpoint.url.removesuffix("/v1") + "/health")
         # For mlx-lm a 503 means that the load has failed; for the others, that it goes on.
         if status is not None and (status != 503 or model.runtime == "mlx-lm"):
             exchange = await one_token(client, endpoint, deadline - time.monotonic())
-            if exchange.state is State.DONE:
-                note_health(store, endpoint, Finding(Health.READY, "loaded"))
-                return
             refusals += exchange.status not in {None, 429, 503}
-            if generation_died(exchange) or refusals > 2:
-                fault = log_cause(Path(server["log"])) if generation_died(exchange) else exchange.reply.error or fault
-                break
+            if generation_died(exchange.reply.error):
+                return log_cause(log)
+            if exchange.state is State.DONE or refusals > 2:
+                return exchange.reply.error
             await asyncio.sleep(0.5)
         await asyncio.sleep(0.05)
-    note_health(store, endpoint, Finding(Health.DEAD, f"it did not load: {fault}"))
-    await end_server(store, server, f"it did not load: {fault}")
-    raise LabFailure(f"{model.alias} did not load: {fault.rstrip('.')}. Check its entry, and its log {server['log']}")
+    return f"it was not ready after {duration(model.load_timeout)} (`load_timeout`)"
 
 
 async def _require_listener(store: Store, endpoint: Endpoint) -> None:

@@ -62,6 +62,7 @@ class Flight:
     progress_clock: float = 0.0
     raw: bytearray = field(default_factory=bytearray)
     shown_progress: int = 0
+    credited_until: float = 0.0
     halted: Halted | None = None
     alarm: asyncio.Timeout | None = None
 
@@ -194,7 +195,7 @@ class Recorder:
     def _tick(self) -> None:
         settle(self.store)
         rows = self.store.all(
-            "select id, target, state, phase, progress_clock, prefill_done, pieces, cancel_state, cancel_reason"
+            "select id, target, state, phase, sent_at, arrived_clock, progress_clock, cancel_state, cancel_reason"
             " from requests indexed by requests_open where state in ('queued', 'in_flight')"
         )
         moving = [row for row in rows if row["state"] == State.IN_FLIGHT and row["phase"] in {"prefill", "decoding"}]
@@ -204,7 +205,7 @@ class Recorder:
                 if row["cancel_reason"]:
                     flight.halt(State(row["cancel_state"]), row["cancel_reason"])
                 if flight.sent_clock is not None:
-                    _credit_waiting(flight, moving)
+                    _credit_waiting(flight, row, moving)
                     _halt_if_overdue(flight, flight.sent_clock)
                     changed += [flight] if flight.progress_clock > row["progress_clock"] else []
         if changed:
@@ -230,14 +231,18 @@ class Recorder:
         )
 
 
-def _credit_waiting(flight: Flight, moving: list[Row]) -> None:
-    """A request is not stalled while the server works on one that came before it, or on another's prefill."""
-    begun = flight.parser.transcript.pieces > 0
+def _credit_waiting(flight: Flight, own: Row, moving: list[Row]) -> None:
+    """A request is not stalled while the server works on one that was sent before it, or on another's prefill."""
     for other in moving:
-        if other["target"] == flight.target and other["id"] != flight.id:
-            ahead = other["id"] < flight.id and not begun
-            if ahead or other["phase"] == "prefill":
-                flight.progress_clock = max(flight.progress_clock, other["progress_clock"])
+        if other["target"] != flight.target or other["id"] == flight.id:
+            continue
+        clock = other["progress_clock"]
+        if (other["sent_at"], other["id"]) < (own["sent_at"], own["id"]) and not flight.parser.transcript.pieces:
+            flight.progress_clock = max(flight.progress_clock, clock)
+        elif other["phase"] == "prefill" and clock > max(flight.progress_clock, flight.credited_until):
+            # Only the time that it took, or steady traffic would hide a hung request for ever.
+            spent = clock - max(other["arrived_clock"], flight.credited_until)
+            flight.progress_clock, flight.credited_until = min(flight.progress_clock + spent, clock), clock
 
 
 def _halt_if_overdue(flight: Flight, sent_clock: float) -> None:

@@ -62,7 +62,7 @@ class Request:
         if not self.is_open:
             speed = f" · {self.tokens_per_second:.0f} tok/s" if self.tokens_per_second else ""
             tokens = "tokens unknown" if self.completion_tokens is None else counted(self.completion_tokens, "token")
-            return self.error or tokens + speed
+            return self.error or ("answered" if self.endpoint.startswith(("models", "embeddings")) else tokens + speed)
         doing = {
             "sent": "sent, no token yet",
             "behind": "behind another request",

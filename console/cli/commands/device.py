@@ -31,6 +31,12 @@ def hold(name: str | None, device: str, command: tuple[str, ...]) -> None:
     from console.device import hold as engine
     from console.store.db import open_store
 
+    if device != "local":
+        from console.registry.load import load_registry
+
+        # A misspelt one would be granted at once, and keep nobody out.
+        if device not in (known := {"local", *(model.device for model in load_registry().models.values())}):
+            raise click.BadParameter(f"the registry's devices are {', '.join(sorted(known))}.", param_hint="--device")
     sys.exit(asyncio.run(engine.hold(open_store(), name or Path(command[0]).name, device, command, tell_changes())))
 
 

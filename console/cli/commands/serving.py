@@ -46,11 +46,13 @@ def stop(force: bool, everything: bool, name: str | None, as_json: bool) -> None
     from console.cli.output import print_json, say
     from console.device.status import busy_devices
     from console.device.unload import stop_server
-    from console.gateway.control import stop_gateways
+    from console.gateway.control import require_idle_gateways, stop_gateways
     from console.host.system import user_name
     from console.store.db import open_store
 
     store, by = open_store(), name or user_name()
+    if everything and not force:
+        require_idle_gateways(store)
     # When forced, the gateway goes first, or its waiting clients would have a model loaded again.
     gateways = stop_gateways(store, force=True) if everything and force else 0
     servers = [asyncio.run(stop_server(store, device, by, force=force)) for device in busy_devices(store)]

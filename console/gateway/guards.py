@@ -1,0 +1,48 @@
+"""What is refused before a body is understood: web pages, crowds, and bodies that are too large or never end."""
+
+import asyncio
+import re
+
+from aiohttp import web
+
+from console.gateway.refusal import Refusal
+from console.limits import MAX_BODY_BYTES, MAX_GATEWAY_REQUESTS
+
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+
+
+def refuse_web_pages(request: web.BaseRequest) -> None:
+    """A page can reach loopback too: by a form or fetch, which send Origin, or by its own name rebound to it."""
+    host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
+    if not _OWN_HOST.fullmatch(host):
+        raise Refusal(403, "foreign_host", "The gateway answers only to 127.0.0.1 and localhost.")
+    if origin is not None and origin != f"http://{host}":
+        raise Refusal(403, "foreign_origin", "The gateway does not serve web pages.")
+
+
+def refuse_crowds(open_requests: int) -> None:
+    if open_requests > MAX_GATEWAY_REQUESTS:
+        message = f"Over the limit of {MAX_GATEWAY_REQUESTS} requests in flight or queued. Try again later."
+        raise Refusal(429, "too_many_requests", message)
+
+
+async def read_content(request: web.BaseRequest, seconds: float) -> bytes:
+    _refuse_large(request.content_length or 0)
+    if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
+        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+    content = bytearray()
+    try:
+        async with asyncio.timeout(seconds):
+            async for data in request.content.iter_any():
+                content += data
+                _refuse_large(len(content))
+    except TimeoutError:
+        raise Refusal(408, "body_timeout", "The body never finished arriving.") from None
+    except web.RequestPayloadError:
+        raise Refusal(400, "malformed_body", "The body's framing or encoding is broken.") from None
+    return bytes(content)
+
+
+def _refuse_large(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise Refusal(413, "body_too_large", f"The body is over the limit of {MAX_BODY_BYTES // 2**20} MiB.")

@@ -1,0 +1,77 @@
+"""Bodies on their way to mlx-lm, which meets many faults only in its one generation thread, and loses that for all."""
+
+import random
+import re
+
+from console.chat.request import COMPLETIONS, EMBEDDINGS, RESPONSES, Body
+from console.gateway.aliases import Route
+from console.gateway.refusal import Refusal
+from console.weights.tokens import fewest_tokens
+
+# Other servers read -1 here as "not set".
+_UNSET_WHEN_NEGATIVE = {"top_k", "seed", "max_tokens", "max_completion_tokens"}
+# They reach the tokenizer instead of the template, and can replace or empty the prompt.
+_TOKENIZER_OPTIONS = {
+    *("chat_template", "tokenize", "tokenizer_kwargs", "truncation", "padding", "max_length"),
+    *("return_dict", "return_tensors", "return_assistant_tokens_mask"),
+}
+_SMALLEST_DIVISOR = 1e-5
+_NOT_CONTROL = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def fit_for_mlx(path: str, body: Body, route: Route) -> Body:
+    """The same request in the terms that mlx-lm takes, or a refusal."""
+    if path == EMBEDDINGS:
+        raise Refusal(400, "unavailable", f"unavailable: mlx-lm, which serves {route.model.alias}, has no embeddings.")
+    if path == RESPONSES:
+        return body  # It has none, whatever the registry says, and answers 404.
+    body = {key: value for key, value in body.items() if not (key in _UNSET_WHEN_NEGATIVE and value < 0)}
+    body |= {key: float(body[key]) for key in ("xtc_probability", "xtc_threshold") if key in body}
+    if body.get("temperature", 1) < _SMALLEST_DIVISOR:
+        body["temperature"] = 0
+    if 0 < body.get("top_p", 1) < _SMALLEST_DIVISOR:
+        body["top_p"] = _SMALLEST_DIVISOR
+    if path == COMPLETIONS:
+        # A prompt that makes no tokens, or that is all in the cache, kills a batch. With a seed it fails alone.
+        body = {"seed": random.getrandbits(31)} | body | {"prompt": _one_text(body["prompt"])}
+    if fault := _fault(body, route.vocabulary):
+        raise Refusal(400, "invalid_body", fault)
+    _refuse_overlong(path, body, route)
+    return body
+
+
+def _one_text(prompt: str | list[object]) -> str:
+    texts = [prompt] if isinstance(prompt, str) else prompt
+    if len(texts) > 1 or not isinstance(texts[0], str):
+        raise Refusal(400, "invalid_body", "prompt: mlx-lm takes one text a request.")
+    return texts[0]
+
+
+def _fault(body: Body, vocabulary: int | None) -> str | None:
+    biases = body.get("logit_bias", {})
+    if not isinstance(biases, dict) or not all(re.fullmatch(r"[0-9]{1,9}", token) for token in biases):
+        return "logit_bias: mlx-lm takes an object whose keys are token ids."
+    for key, token in {"top_k": body.get("top_k", 0), "logit_bias": max(map(int, biases), default=0)}.items():
+        if vocabulary and token >= vocabulary:
+            return f"{key}: {token} is beyond the model's {vocabulary} tokens."
+    if body.get("xtc_threshold", 0) > 0.5:
+        return "xtc_threshold: mlx-lm takes at most 0.5."
+    if not all(map(_NOT_CONTROL.search, body.get("stop", ()))):
+        return "stop: control characters alone may make no tokens."
+    if taken := (_TOKENIZER_OPTIONS & body.get("chat_template_kwargs", {}).keys()) or ({"role_mapping"} & body.keys()):
+        return f"{min(taken)!r} is not for a client to set."
+    return None
+
+
+def _refuse_overlong(path: str, body: Body, route: Route) -> None:
+    """mlx-lm ignores the context, and would take a prompt that fills the machine's memory."""
+    if not route.context:
+        return
+    contents = [body["prompt"]] if path == COMPLETIONS else [each.get("content") or "" for each in body["messages"]]
+    text = " ".join(
+        each if isinstance(each, str) else " ".join(part.get("text") or "" for part in each) for each in contents
+    )
+    # Few tokens span 32 characters. That bound comes first, so that a huge text is not read through.
+    if len(text) > route.context and (len(text) > 32 * route.context or fewest_tokens(text) > route.context):
+        message = f"The prompt is longer than {route.model.alias}'s context of {route.context:,} tokens. Shorten it."
+        raise Refusal(400, "context_length_exceeded", message)
