@@ -49,9 +49,9 @@ class Point:
     suite_changed: bool
 
 
-def scoreboard(store: Store) -> list[Board]:
+def scoreboard(store: Store, model: str | None = None) -> list[Board]:
     """By suite name, the newest version first. A complete run is never displaced by one that is not."""
-    runs = whole_runs(store)
+    runs = whole_runs(store, model)
     runs.sort(key=lambda run: run["status"] == "complete")
     latest = {(run["model"], run["suite"]): run for run in runs}
     in_use = {(run["suite"], run["suite_digest"]) for run in latest.values()}

@@ -68,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.bodies.append(body)
-        self.server.headers.append(dict(self.headers))
+        self.server.headers.append(self.headers)
         if self.path.endswith("/embeddings"):
             return self.whole(
                 200, {"object": "list", "data": [{"object": "embedding", "index": 0, "embedding": [0.5]}]}
