@@ -20,7 +20,7 @@ def judge(text, tables=(TWELVE, CITATIONS), *, cut_off=False):
     [
         f"Answer: 12\nSources: {BOTH}",
         f"Answer: 12 minutes. Sources: {BOTH}, old-guide.md.",
-        f"Sources: {BOTH}\nAnswer: 12",
+        f"Sources: {BOTH}\nFinal answer: 12",
         f"12 minutes (sources: {BOTH})",
         "**Answer:** 12\r\n\r\n**Sources:**\r\n\r\n1. `ticket-4127.txt` (line 9)\r\n2. `hold_times.yaml` (line 20)",
         "12\n\n### Sources\n- ./Ticket‑4127.txt\n- _hold\\_times.yaml_",
@@ -99,6 +99,6 @@ def test_bad_keys_are_load_errors(table, key):
 
 @pytest.mark.parametrize("unit", ["a.", "a.md\n", "\n", "Sources: "])
 def test_a_huge_reply_gets_a_short_verdict(unit):
-    graded = judge("Sources:" + unit * (500_000 // len(unit)), [CITATIONS])
+    graded = judge("Sources:" + unit * (5_000_000 // len(unit)), [CITATIONS])
     assert graded.score == 0
     assert len(graded.reason) < 500

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from console.checks.base import Answer, Check, Verdict
+from console.checks.prose import MAX_PROSE_CHARS
 from console.text import quoted
 
 FileName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")]
@@ -33,9 +34,8 @@ class Citations(Check):
     allows: list[FileName] = Field(default_factory=list)
 
     def judge(self, answer: Answer) -> Verdict:
-        _, sources = self._split(answer.text)
-        found = self._names.findall(answer.text if sources is None else sources)
-        cited = {_key(name): name for name in dict.fromkeys(found)}
+        text, sources = self._split(answer.text)
+        cited = {_key(name): name for name in self._names.findall(text if sources is None else sources)}
         relevant = set(map(_key, self.needs + self.allows))
         faults = []
         if missing := [name for name in self.needs if _key(name) not in cited]:
@@ -63,7 +63,8 @@ class Citations(Check):
         return _name_pattern(*self.needs, *self.allows)
 
     def _split(self, text: str) -> tuple[str, str | None]:
-        """The reply without its last list of sources, and that list: the label's line, and the files below it."""
+        """The reply's end without its last list of sources, and that list: the label's line and the files below."""
+        text = text.rstrip()[-MAX_PROSE_CHARS:]
         *_, label = None, *_SOURCES_LABEL.finditer(text)
         if label is None:
             return text, None
