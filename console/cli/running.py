@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from console.cli.output import tell
@@ -23,8 +24,7 @@ def see_through(
     """A detached run belongs to a console: it names its runs, prints nothing more, and leaves its server loaded."""
     executions = [Execution(store, job, jobs, keep_server=detached) for job in jobs]
     if detached:
-        print(*(job.run_id for job in jobs), flush=True)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        announce([job.run_id for job in jobs])
         carry_out(store, executions)
         return
     with Progress() as progress:
@@ -39,6 +39,13 @@ def see_through(
             ended.set()
             painter.join()
     exit_for(print_runs(store, [job.run_id for job in jobs], as_json=as_json), min_score)
+
+
+def announce(run_ids: list[int]) -> None:
+    """The one line that a console waits for. It may have gone meanwhile, during a download say."""
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), f"{' '.join(map(str, run_ids))}\n".encode())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def exit_for(cards: Sequence[Scorecard], min_score: float | None = None) -> None:

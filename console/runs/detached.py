@@ -31,4 +31,6 @@ def _first_line(store: Store, arguments: Sequence[str], *, wait: bool) -> str:
     if (wait or not said) and process.wait() != 0:
         last = (log_tail(log).strip().splitlines() or [f"`lab {arguments[0]}` ended without a word."])[-1]
         raise LabError(last.removeprefix("lab: "))
+    if wait:
+        log.unlink()
     return said.decode(errors="replace").partition("\n")[0]

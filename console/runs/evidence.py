@@ -31,13 +31,12 @@ class Evidence:
     digests: dict[str, str]
 
     @property
-    def sections(self) -> list[tuple[str, str]]:
-        """Titled texts, in reading order."""
+    def findings(self) -> list[tuple[str, str]]:
+        """All but the prompt, as titled texts in reading order."""
         checks = [f"{'✓' if each['score'] == 1 else '✗'} {each['kind']}: {each['reason']}" for each in self.verdicts]
         details = [item for each in self.verdicts for item in each.get("details", {}).items()]
         figures = [("timings", self.timings), ("digests", self.digests)]
         sections = [
-            *self.messages,
             ("reasoning", self.reasoning),
             ("answer", self.answer),
             ("checks", "\n".join(checks)),
@@ -51,6 +50,8 @@ def read_evidence(store: Store, trial_id: int) -> Evidence:
     trial = store.one("select * from trials where id = ?", trial_id)
     if trial is None:
         raise LabError(f"There is no trial {trial_id}.")
+    if trial["prompt"] is None:
+        return _imported(store, trial)
     request = store.one("select * from requests where id = ?", trial["request_id"])
     sent = store.find(request["body"]) if request else None
     raw = store.find(request["reply"]) if request else None
@@ -75,6 +76,22 @@ def read_evidence(store: Store, trial_id: int) -> Evidence:
         timings=_timings(trial, request) if request else {},
         digests={name: digest for name, digest in digests.items() if digest},
     )
+
+
+def _imported(store: Store, trial: Row) -> Evidence:
+    row = store.all("select * from imported_rows where trial_id = ?", trial["id"])[0]
+    reason = f"{trial['reason']}. The prompt and the checks are not known"
+    found = {"kind": "imported", "score": trial["score"], "reason": reason, "details": {row["place"]: row["content"]}}
+    seconds = {"first token": row["first_token_seconds"], "in all": row["seconds"]}
+    return Evidence(
+        *(trial[key] for key in ("id", "run_id", "case_id", "repeat", "outcome", "score", "reason")),
+        messages=[],
+        reasoning="",
+        answer=row["answer"] or "",
+        verdicts=[found],
+        timings={name: duration(value) for name, value in seconds.items() if value is not None},
+        digests={},
+    )  # type: ignore[misc]
 
 
 def readable_messages(body: dict[str, Any]) -> list[tuple[str, str]]:

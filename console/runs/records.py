@@ -1,17 +1,19 @@
 """Finding runs, and ending them."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 from typing import Any
 
 import orjson
 
 from console.clock import timestamp
-from console.errors import LabError
+from console.errors import LabError, LabFailure
 from console.store.db import Row, Store
 from console.store.writers import settle
 
 LIVE = ("queued", "running")
+_STOP_SECONDS = 60
 
 
 class Outcome(StrEnum):
@@ -48,11 +50,16 @@ def has_work(store: Store, run_id: int) -> bool:
 def finish_run(store: Store, run_id: int, stopped: str | None = None, error: str | None = None) -> None:
     """`stopped` is the status of a run that was asked to stop; one that had got to its end is complete all the same."""
     with store.durable_write():
-        status = (stopped or "incomplete") if has_work(store, run_id) else "complete"
-        error = None if status == "complete" else error
-        store.update("runs", run_id, status=status, phase=None, error=error, ended_at=timestamp())
-        store.execute("delete from final_scores where run_id = ?", run_id)
-        store.execute("insert into final_scores select * from category_scores where run_id = ?", run_id)
+        record_end(store, run_id, stopped, error)
+
+
+def record_end(store: Store, run_id: int, stopped: str | None = None, error: str | None = None) -> None:
+    """Inside the caller's transaction."""
+    status = (stopped or "incomplete") if has_work(store, run_id) else "complete"
+    error = None if status == "complete" else error
+    store.update("runs", run_id, status=status, phase=None, error=error, ended_at=timestamp())
+    store.execute("delete from final_scores where run_id = ?", run_id)
+    store.execute("insert into final_scores select * from category_scores where run_id = ?", run_id)
 
 
 def ask_to_stop(store: Store, run_id: int, status: str, reason: str) -> bool:
@@ -70,6 +77,15 @@ def cancel_run(store: Store, run_id: int, by: str) -> None:
     get_run(store, run_id)
     if not ask_to_stop(store, run_id, "cancelled", f"cancelled by {by}"):
         raise LabError(f"Run {run_id} is {get_run(store, run_id)['status']}: there is nothing to cancel.")
+
+
+def await_runs(store: Store, run_ids: Collection[int]) -> None:
+    """Until runs that were asked to stop have done so."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    while left := [run["id"] for run in live_runs(store) if run["id"] in run_ids]:
+        if time.monotonic() > deadline:
+            raise LabFailure(f"Run {left[0]} was asked to stop, and has not yet. Is it suspended? See `lab status`.")
+        time.sleep(0.05)
 
 
 def live_runs(store: Store) -> list[Row]:

@@ -206,7 +206,22 @@ def test_a_broken_reply_says_how(raw, error):
     assert error in parse_reply(raw).error
 
 
-KEYS = st.sampled_from(["choices", "delta", "message", "content", "usage", "error", "type", "response", "output", "tool_calls", "index", "data"])
+KEYS = st.sampled_from(
+    [
+        "choices",
+        "delta",
+        "message",
+        "content",
+        "usage",
+        "error",
+        "type",
+        "response",
+        "output",
+        "tool_calls",
+        "index",
+        "data",
+    ]
+)
 SCALARS = st.none() | st.booleans() | st.integers() | st.text(max_size=4)
 SHAPES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3))
 

@@ -53,7 +53,7 @@ def show(run_id: int, case: str | None, as_json: bool) -> None:
         return
     for trial in trials:
         say(f"{trial.case} #{trial.repeat} · {trial.outcome} · {out_of_ten(trial.score)} · {trial.reason or ''}")
-        for title, text in trial.sections:
+        for title, text in trial.messages + trial.findings:
             say(f"\n── {title}\n{text}")
         say()
 
@@ -64,23 +64,14 @@ def show(run_id: int, case: str | None, as_json: bool) -> None:
 @json_option
 def cancel(run_id: int, name: str | None, as_json: bool) -> None:
     """Stop a queued or running run. It can be resumed."""
-    import time
-
     from console.cli.output import print_json, say
-    from console.errors import LabFailure
     from console.host.system import user_name
-    from console.runs.records import LIVE, cancel_run, get_run
+    from console.runs.records import await_runs, cancel_run
     from console.runs.scores import scorecard
     from console.store.db import open_store
 
     store = open_store()
     cancel_run(store, run_id, name or user_name())
-    deadline = time.monotonic() + 60
-    while get_run(store, run_id)["status"] in LIVE:
-        if time.monotonic() > deadline:
-            raise LabFailure(
-                f"Run {run_id} was asked to stop, and has not yet. Is it suspended? `lab status` has its pid."
-            )
-        time.sleep(0.05)
+    await_runs(store, [run_id])
     card = scorecard(store, run_id)
     print_json(card) if as_json else say(f"Run {run_id} is {card.status}: {card.counts.describe()}.")

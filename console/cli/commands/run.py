@@ -20,13 +20,14 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
+_detached_option = click.option("--detached", is_flag=True, hidden=True)
 _sending_options = _options(
     click.option("--timeout", type=seconds, metavar="SECONDS", help="The longest time without progress (default 120)."),
     click.option("--max-time", type=seconds, metavar="SECONDS", help="The longest time for a request (default 3600)."),
     name_option,
     yes_option,
     json_option,
-    click.option("--detached", is_flag=True, hidden=True),
+    _detached_option,
 )
 _planning_options = _options(
     click.option("--repeats", type=click.IntRange(1), metavar="N", help="Trials for each case."),
@@ -113,10 +114,13 @@ def resume(run_id: int, **options: Any) -> None:
 @click.option("--like", "like_run", type=int, metavar="RUN", help="Take the checks that this run stored.")
 @name_option
 @json_option
-def rescore(run_id: int, suite: str | None, like_run: int | None, name: str | None, as_json: bool) -> None:
+@_detached_option
+def rescore(
+    run_id: int, suite: str | None, like_run: int | None, name: str | None, as_json: bool, detached: bool
+) -> None:
     """Apply today's checks to a run's stored replies."""
     from console.cli.report import print_runs
-    from console.cli.running import exit_for
+    from console.cli.running import announce, exit_for
     from console.host.system import user_name
     from console.runs import rescore as engine
     from console.store.db import open_store
@@ -125,7 +129,7 @@ def rescore(run_id: int, suite: str | None, like_run: int | None, name: str | No
         raise click.UsageError("Give --suite or --like, not both.")
     store = open_store()
     new_id = engine.rescore(store, run_id, name or user_name(), suite=suite, like_run=like_run)
-    exit_for(print_runs(store, [new_id], as_json=as_json))
+    announce([new_id]) if detached else exit_for(print_runs(store, [new_id], as_json=as_json))
 
 
 def _listed(names: str) -> list[str]:

@@ -1,0 +1,71 @@
+"""The Overview's models."""
+
+import asyncio
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from console.host.system import user_name
+from console.paths import BUNDLED, SHIPPED_REGISTRY, lab_home, registry_path
+from console.registry.load import load_registry
+from console.registry.schema import Model
+from console.servers.inventory import ModelState, OnDisk, model_state, on_disk
+from console.store.db import Store
+
+# Another program may download or delete weights.
+_DISK_SECONDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRow:
+    model: Model
+    # None in the very first look, which does not wait for the hub's library to be imported.
+    state: ModelState | None
+    size_bytes: int | None
+
+
+class Models:
+    """Reads the registry and the disk again only when they may have changed."""
+
+    def __init__(self) -> None:
+        self.last_run: str | None = None
+        self._version: object = None
+        self._found: list[tuple[Model, OnDisk]] = []
+
+    def read(self, store: Store) -> list[ModelRow]:
+        path = registry_path()
+        if self._version is None:
+            self._version = ()
+            self.last_run = store.value("select model from runs where source != 'import' order by id desc limit 1")
+            return [ModelRow(model, None, None) for model in load_registry(path).models.values()]
+        downloads = store.all(
+            "select id from writers indexed by writers_open where ended_at is null and kind = 'download'"
+        )
+        edited = path.stat().st_mtime_ns if path.exists() else None
+        version = path, edited, [row["id"] for row in downloads], time.monotonic() // _DISK_SECONDS
+        if version != self._version:
+            self._found = [(model, on_disk(model)) for model in load_registry(path).models.values()]
+            self._version = version
+        return [ModelRow(model, model_state(store, model, disk), disk.size_bytes) for model, disk in self._found]
+
+
+def first_model(rows: list[ModelRow]) -> ModelRow:
+    """For a first run: a model that is here already, else one that needs no download, else the smallest download."""
+    order = {"serving": 0, "cached": 1, "external": 2, "command": 2, "not cached": 3}
+    return min(rows, key=lambda row: (order.get(row.state.word if row.state else "", 4), row.size_bytes or 2**60))
+
+
+def health_report(store: Store, alias: str) -> list[str]:
+    from console.servers.health import check_health
+    from console.servers.probe import PROBE_SECONDS
+
+    return asyncio.run(check_health(store, load_registry().model(alias), 2 * PROBE_SECONDS, user_name())).lines
+
+
+def editable_registry() -> Path:
+    """An upgrade would replace the installed one, so the operator gets a copy of their own, which then counts."""
+    path = registry_path()
+    if path == SHIPPED_REGISTRY and BUNDLED.name == "bundled":
+        return Path(shutil.copyfile(path, lab_home() / "registry.toml"))
+    return path

@@ -1,0 +1,105 @@
+"""Everything that reads or waits happens off the interface's thread, and a fault there becomes a message."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from console.store.db import Store, open_store
+from console.store.faults import EXPECTED, explain
+
+Result = TypeVar("Result")
+Job = Callable[[Store], Result]
+
+_readers = ThreadPoolExecutor(4, thread_name_prefix="reader")
+
+
+async def read(job: Job[Result]) -> Result:
+    """For quick jobs, on threads that keep their connections."""
+    return await asyncio.wrap_future(_readers.submit(lambda: job(open_store())))
+
+
+async def wait_for(job: Job[Result]) -> Result:
+    """For jobs that may take minutes, on a thread that does not keep the console from quitting."""
+    done: Future[Result] = Future()
+
+    def work() -> None:
+        if done.set_running_or_notify_cancel():
+            try:
+                done.set_result(job(open_store()))
+            except BaseException as error:  # noqa: BLE001 - raised again in whoever waits
+                done.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(done)
+
+
+def words_for(error: BaseException) -> str:
+    return str(explain(error)) if isinstance(error, EXPECTED) else f"A fault in the console: {error!r}"
+
+
+class Feed(Generic[Result]):
+    """Keeps a pane current. The next look starts when the last has ended, and none is taken while it is hidden."""
+
+    def __init__(
+        self,
+        look: Job[Result],
+        show: Callable[[Result], None],
+        *,
+        pause: float | None = 0.5,
+        tick: Callable[[Result], float | None] = lambda _: None,
+        version: Job[object | None] = lambda _: None,
+    ) -> None:
+        """`pause` is the least time between looks at a changing store; with None, changes do not concern this feed.
+
+        `tick` says how soon to look again if nothing changes. A look is skipped while `version` stays the same.
+        """
+        self._look, self._show, self._pause, self._tick, self._version = look, show, pause, tick, version
+        self._seen: object | None = None
+        self._changed, self._asked = asyncio.Event(), asyncio.Event()
+
+    def store_changed(self) -> None:
+        if self._pause is not None:
+            self._changed.set()
+
+    def refresh(self) -> None:
+        """At once: the operator has changed what is to be shown."""
+        self._asked.set()
+        self._changed.set()
+
+    async def run(self, visible: asyncio.Event | None, complain: Callable[[str], None]) -> None:
+        complaint = tick = None
+        while True:
+            if visible:
+                await visible.wait()
+            self._seen = None if self._asked.is_set() else self._seen
+            self._changed.clear()
+            self._asked.clear()
+            began = time.monotonic()
+            try:
+                for result in await read(self._look_if_changed):
+                    self._show(result)
+                    tick = self._tick(result)
+                complaint = None
+            except Exception as error:  # noqa: BLE001 - an error is a message, never a crash
+                if complaint != (complaint := words_for(error)):
+                    complain(complaint)
+            # A slow look earns a longer pause, so that no pane can keep a core busy.
+            await _until(self._asked, max(self._pause or 0, 2 * (time.monotonic() - began)))
+            await _until(self._changed, tick)
+
+    def _look_if_changed(self, store: Store) -> list[Result]:
+        version = self._version(store)
+        if version is not None and version == self._seen:
+            return []
+        result = self._look(store)
+        self._seen = version
+        return [result]
+
+
+async def _until(event: asyncio.Event, seconds: float | None) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)

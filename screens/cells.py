@@ -1,0 +1,78 @@
+"""Cells that several tables share. Every state has a word or a glyph, so that colour is never needed."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+from console.clock import local_time
+from console.runs.intervals import Span as Interval
+from console.runs.scores import Counts
+from console.text import UNKNOWN, bar, duration, out_of_ten, span_of_ten
+from console.traffic.tail import Request
+from screens.widgets.rows import Column
+from screens.widgets.spans import Span, Tone
+
+_LOOKS: dict[str, tuple[str, Tone]] = {
+    **dict.fromkeys(("complete", "done", "holds"), ("✓", "good")),
+    **dict.fromkeys(("running", "in_flight"), ("▶", "accent")),
+    **dict.fromkeys(("queued", "pending"), ("…", "dim")),
+    **dict.fromkeys(("failed", "error", "broken", "useless"), ("✗", "bad")),
+    **dict.fromkeys(("stalled", "abandoned"), ("!", "bad")),
+    **dict.fromkeys(("incomplete", "interrupted", "partial"), ("!", "warn")),
+    **dict.fromkeys(("cancelled", "client_closed", "skipped", "unavailable", "absent"), ("–", "dim")),
+}
+
+
+class Scored(Protocol):
+    @property
+    def score(self) -> float | None: ...
+    @property
+    def interval(self) -> Interval | None: ...
+    @property
+    def counts(self) -> Counts: ...
+
+
+Item = TypeVar("Item")
+
+
+def state(word: str) -> Span:
+    glyph, tone = _LOOKS.get(word, ("·", "plain"))
+    return f"{glyph} {word.replace('_', ' ')}", tone
+
+
+def score_tone(score: float | None) -> Tone:
+    return "dim" if score is None else "good" if score >= 0.8 else "warn" if score >= 0.5 else "bad"
+
+
+def score_bar(score: float | None, width: int = 10) -> list[Span]:
+    filled = bar(score, width).rstrip()
+    return [(filled, score_tone(score)), ("" if score is None else "·" * (width - len(filled)), "dim")]
+
+
+def score_columns(of: Callable[[Item], Scored], *, bar_needs: int = 0, interval_needs: int = 0) -> list[Column[Item]]:
+    return [
+        Column("score", lambda item: (out_of_ten(of(item).score), "strong"), 5, right=True),
+        Column("", lambda item: score_bar(of(item).score), 10, needs=bar_needs),
+        Column("95%", lambda item: (span_of_ten(of(item).interval), "dim"), 8, needs=interval_needs),
+    ]
+
+
+def _request_state(request: Request) -> Span:
+    return ("! in flight", "bad") if request.looks_hung else state(request.state)
+
+
+def _request_progress(request: Request) -> Span:
+    troubled = request.looks_hung or request.state in {"failed", "stalled", "abandoned"}
+    return request.progress, "bad" if troubled else "accent" if request.is_open else "dim"
+
+
+def request_columns() -> list[Column[Request]]:
+    return [
+        Column("id", lambda request: (str(request.id), "dim"), 7, right=True, needs=130),
+        Column("at", lambda request: (local_time(request.arrived_at, "%H:%M:%S"), "dim"), 8, needs=110),
+        Column("state", _request_state, 11, 15),
+        Column("client", lambda request: request.client or UNKNOWN, 8, 44),
+        Column("model", lambda request: request.model or UNKNOWN, 10, 22, needs=95),
+        Column("what", lambda request: request.label or request.endpoint, 14, 44),
+        Column("time", lambda request: duration(request.seconds), 6, right=True),
+        Column("progress", _request_progress, 24),
+    ]

@@ -1,0 +1,102 @@
+"""Questions: answered with one key, from a list, or with a line of text."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from console.text import printable
+from screens.widgets.bars import KeyBar
+from screens.widgets.rows import Column, Rows
+
+Answer = TypeVar("Answer")
+CANCEL = Binding("escape", "dismiss", "Cancel")
+
+
+class Dialog(ModalScreen[Answer | None]):
+    """Escape answers None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [CANCEL]
+
+    def frame(self, title: str) -> Vertical:
+        frame = Vertical(classes="dialog")
+        frame.border_title = Content(printable(title))
+        return frame
+
+
+class Question(Dialog[str]):
+    """Answers with the key that was pressed."""
+
+    def __init__(self, title: str, text: str, **choices: str) -> None:
+        super().__init__()
+        self.question, self._title, self._choices = text, title, choices
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title):
+            yield Static(Content(printable(self.question)))
+            yield KeyBar([Binding(key, "", meaning) for key, meaning in self._choices.items()], [CANCEL])
+
+    def on_key(self, pressed: events.Key) -> None:
+        if pressed.key in self._choices:
+            pressed.stop()
+            self.dismiss(pressed.key)
+
+
+class Prompt(Dialog[str]):
+    def __init__(self, title: str, example: str) -> None:
+        super().__init__()
+        self._title, self._example = title, example
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title):
+            yield Input(placeholder=self._example, compact=True)
+            yield KeyBar([Binding("enter", "", "Accept")], [CANCEL])
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        self.dismiss(submitted.value.strip() or None)
+
+
+class Picker(Dialog[Answer], Generic[Answer]):
+    """Typing narrows the list."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "step(1)", show=False),
+        Binding("up", "step(-1)", show=False),
+    ]
+
+    def __init__(self, title: str, options: Sequence[tuple[str, Answer]]) -> None:
+        super().__init__()
+        self._title, self._options = title, options
+        columns: list[Column[tuple[str, Answer]]] = [Column("", lambda option: option[0], 10)]
+        self.rows = Rows("", columns, lambda option: option[0], id="options", header=False)
+        self.rows.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title):
+            yield Input(placeholder="type to narrow the list", compact=True)
+            yield self.rows
+            yield KeyBar([Binding("enter", "", "Choose")], [CANCEL])
+
+    def on_mount(self) -> None:
+        self.rows.show(self._options)
+
+    def on_input_changed(self, changed: Input.Changed) -> None:
+        words = changed.value.lower().split()
+        self.rows.action_jump(0)
+        self.rows.show([each for each in self._options if all(word in each[0].lower() for word in words)], "No match.")
+
+    def action_step(self, rows: int) -> None:
+        self.rows.action_step(rows)
+
+    def on_input_submitted(self) -> None:
+        if self.rows.current:
+            self.dismiss(self.rows.current[1])
+
+    def on_rows_opened(self) -> None:
+        self.on_input_submitted()

@@ -1,0 +1,202 @@
+"""What the operator can ask for from any view. Each errand runs beside the interface, and ends in a message."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Coroutine, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+from console.errors import LabError
+from console.host.system import user_name
+from console.registry.load import load_registry
+from console.runs import detached
+from console.runs.facts import headline
+from console.runs.records import LIVE, ask_to_stop, get_run
+from console.runs.scores import Scorecard, scorecard
+from console.text import file_size
+from console.weights.locate import needs_download
+from screens.background import read, wait_for
+from screens.dialogs.ask import Picker, Question
+
+if TYPE_CHECKING:
+    from screens.app import LabApp
+
+Rest = ParamSpec("Rest")
+
+
+def errand(
+    work: Callable[Concatenate["LabApp", Rest], Coroutine[Any, Any, object]],
+) -> Callable[Concatenate["LabApp", Rest], None]:
+    @wraps(work)
+    def begin(app: "LabApp", /, *arguments: Rest.args, **options: Rest.kwargs) -> None:
+        app.attempt(work(app, *arguments, **options))
+
+    return begin
+
+
+async def _agrees_to_downloads(app: "LabApp", aliases: Sequence[str]) -> bool:
+    missing = await read(lambda _: [model for model in map(load_registry().model, aliases) if needs_download(model)])
+    sizes = [
+        f"{model.weights} ({file_size(model.size_gb * 1e9) if model.size_gb else 'size unknown'})" for model in missing
+    ]
+    question = Question(
+        "Download", f"This needs {' and '.join(dict.fromkeys(sizes))}, from Hugging Face.", y="Download"
+    )
+    return not missing or await app.push_screen_wait(question) == "y"
+
+
+async def see_through(
+    app: "LabApp", aliases: Sequence[str], command: list[str], *, agreed: bool = False
+) -> list[Scorecard]:
+    """Starts runs that outlive the console, and says how each ended. Empty if the operator declines a download."""
+    if not agreed and not await _agrees_to_downloads(app, aliases):
+        return []
+    run_ids = await wait_for(lambda store: detached.start_runs(store, [command[0], "--yes", *command[1:]]))
+    app.say(f"Started run {', '.join(map(str, run_ids))}.")
+    return [await _ending(app, run_id) for run_id in run_ids]
+
+
+async def _ending(app: "LabApp", run_id: int) -> Scorecard:
+    while await read(lambda store: get_run(store, run_id)["status"]) in LIVE:
+        await asyncio.sleep(0.3)
+    run = await read(lambda store: scorecard(store, run_id))
+    words = f"Run {run.id} is {run.status}: {headline(run)}"
+    app.say(words) if run.status in {"complete", "cancelled"} else app.complain(
+        f"{words}. {run.error or ''} Press u to resume it."
+    )
+    return run
+
+
+start_runs = errand(see_through)
+
+
+@errand
+async def new_run(app: "LabApp", model: str | None = None, suite: str | None = None) -> None:
+    from console.suites.listing import list_suites
+    from screens.dialogs.new_run import NewRun
+
+    models, suites = await read(lambda _: (list(load_registry().models.values()), list_suites()))
+    if order := await app.push_screen_wait(NewRun(models, suites, model, suite)):
+        await see_through(app, [each.alias for each in order.models], order.arguments)
+
+
+@errand
+async def run_other_version(app: "LabApp", run: Scorecard) -> None:
+    from console.compare.versions import other_version
+
+    other = await read(lambda store: other_version(store, run.id))
+    if other is None or run.source == "import":
+        raise LabError(f"{run.suite} has no other version to run.")
+    # With the same sampling, so that only the suite differs.
+    options = [f"--repeats={run.repeats}", f"--temperature={run.temperature}"]
+    for ended in await see_through(app, [run.model], ["run", *options, "--", run.model, other.suite]):
+        if ended.counts.scored and ended.status != "cancelled":
+            app.open_comparison(*((ended.id, run.id) if other.is_older else (run.id, ended.id)))
+
+
+@errand
+async def compare_with_counterpart(app: "LabApp", run_id: int) -> None:
+    from console.live.scores import counterpart
+
+    app.open_comparison(*await read(lambda store: counterpart(store, run_id)))
+
+
+@errand
+async def rescore(app: "LabApp", run_id: int) -> None:
+    app.say(f"Rescoring run {run_id}…")
+    await make_run(app, ["rescore", str(run_id)])
+
+
+async def make_run(app: "LabApp", command: list[str]) -> list[Scorecard]:
+    """A `rescore` command, or a `rerun` that names its model."""
+    if command[0] == "rerun":
+        return await see_through(app, [command[command.index("--model") + 1]], command)
+    return [await _ending(app, run_id) for run_id in await wait_for(lambda store: detached.start_runs(store, command))]
+
+
+@errand
+async def cancel_run(app: "LabApp", run: Scorecard) -> None:
+    words = f"Cancel run {run.id} ({run.model} on {run.suite}, by {run.started_by})? It can be resumed."
+    if await app.push_screen_wait(Question("Cancel a run", words, y="Cancel it")):
+        await read(lambda store: ask_to_stop(store, run.id, "cancelled", f"cancelled by {user_name()}"))
+
+
+@errand
+async def export(app: "LabApp", run_ids: list[int]) -> None:
+    from console.reports.export import export_to_folder
+
+    formats = [("Markdown", "md"), ("HTML page", "html"), ("CSV", "csv"), ("JSON Lines", "jsonl")]
+    if ending := await app.push_screen_wait(Picker(f"Export to {Path.cwd()}", formats)):
+        app.say(f"Wrote {await wait_for(lambda store: export_to_folder(store, run_ids, ending, Path.cwd()))}")
+
+
+@errand
+async def ask_lab(app: "LabApp", command: str, alias: str) -> None:
+    """`start` or `download`."""
+    if await _agrees_to_downloads(app, [alias]):
+        app.say(await wait_for(lambda store: detached.run_command(store, [command, "--yes", alias])))
+
+
+@errand
+async def stop_server(app: "LabApp") -> None:
+    try:
+        said = await wait_for(lambda store: detached.run_command(store, ["stop"]))
+    except LabError as refusal:
+        in_use, _, advice = str(refusal).partition(" Wait, or use")
+        if not advice:
+            raise
+        if not await app.push_screen_wait(Question("Stop the server", in_use, f="Stop it all the same")):
+            return
+        said = await wait_for(lambda store: detached.run_command(store, ["stop", "--force"]))
+    app.say(said)
+
+
+@errand
+async def start_gateway(app: "LabApp") -> None:
+    from console.gateway import control
+
+    app.say(f"The gateway is at {(await wait_for(control.start_gateway)).url}")
+
+
+@errand
+async def edit(app: "LabApp", find: Callable[[], Path], validate: Callable[[Path], str]) -> None:
+    """`validate` gives a word on a sound file, and raises on a faulty one."""
+    editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
+    path = await read(lambda _: find())
+    if shutil.which(editor[0]) is None:
+        raise LabError(f"There is no editor {editor[0]!r}. Set $EDITOR, or edit {path} yourself.")
+    while True:
+        with app.terminal_given_away():
+            subprocess.run([*editor, str(path)], check=False)
+        for page in app.pages:
+            page.refresh_feeds()
+        try:
+            app.say(await read(lambda _: validate(path)))
+            return
+        except LabError as fault:
+            if not await app.push_screen_wait(Question("The file has a fault", str(fault), e="Edit it again")):
+                return
+
+
+@errand
+async def quit_console(app: "LabApp") -> None:
+    from console.live.gpu import still_running, stop_own_work
+    from console.store.faults import EXPECTED
+
+    try:
+        running = await read(still_running)
+    except EXPECTED:
+        running = []  # A store that cannot be read must not keep the operator in.
+    if running:
+        words = "\n".join(f"• {each}" for each in running[:12])
+        question = Question("Still running", words, q="Quit and leave it", s="Stop it and quit")
+        if (answer := await app.push_screen_wait(question)) is None:
+            return
+        if answer == "s":
+            app.say("Stopping…")
+            await wait_for(stop_own_work)
+    app.exit()

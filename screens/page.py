@@ -1,0 +1,135 @@
+"""What every full screen has: its bars, its feeds, and the keys that mean the same everywhere."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from screens.background import Feed
+from screens.widgets.bars import KeyBar, TopBar
+from screens.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from screens.app import LabApp
+
+OPEN = Binding("enter", "open", "Open", tooltip="Open what is under the cursor")
+BACK = Binding("escape", "back", "Back", tooltip="Clear the filter, or go back")
+FILTER = Binding("slash", "filter", "Filter", tooltip="Show only the rows with these words")
+COPY = Binding("y", "copy", "Copy", tooltip="Copy the row or the text in focus")
+
+
+def bindings_of(node: object) -> list[Binding]:
+    """Those that its own class declares, in their order."""
+    return [binding for binding in getattr(node, "BINDINGS", ()) if isinstance(binding, Binding)]
+
+
+class Page(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "app.focus_next", "Next pane", show=False),
+        Binding("shift+tab", "app.focus_previous", "Previous pane", show=False),
+    ]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.feeds: list[Feed[Any]] = []
+        self.words = ""
+        self._visible = asyncio.Event()
+
+    @property
+    def lab(self) -> "LabApp":
+        return cast("LabApp", self.app)
+
+    def panes(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def follow(self, feed: Feed[Any]) -> Feed[Any]:
+        self.feeds.append(feed)
+        return feed
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        yield from self.panes()
+        always = [binding for binding in bindings_of(self.app) if binding.show]
+        yield KeyBar([binding for binding in bindings_of(self) if binding.show], always)
+
+    def on_mount(self) -> None:
+        self._visible.set()
+        for feed in self.feeds:
+            self.run_worker(feed.run(self._visible, self.lab.complain))
+
+    def on_screen_resume(self) -> None:
+        self._visible.set()
+        self.show_gateway()
+        self.store_changed()
+
+    def on_screen_suspend(self) -> None:
+        # Under a dialog it can still be seen.
+        if not (self.app.screen.is_modal and self in self.app.screen_stack):
+            self._visible.clear()
+
+    def store_changed(self) -> None:
+        for feed in self.feeds:
+            feed.store_changed()
+
+    def refresh_feeds(self) -> None:
+        for feed in self.feeds:
+            feed.refresh()
+
+    def show_gateway(self) -> None:
+        for bar in self.query(TopBar):
+            bar.note = f"gateway :{self.lab.gateway.port}" if self.lab.gateway else "gateway off"
+            bar.refresh()
+
+    def matches(self, *texts: str | None) -> bool:
+        searched = " ".join(filter(None, texts)).lower()
+        return all(word in searched for word in self.words.lower().split())
+
+    def filtered(self) -> None:
+        """`words` has changed."""
+        self.refresh_feeds()
+
+    def filter_note(self, shown: int, total: int) -> str:
+        return f"{shown:,} of {total:,} match “{self.words}” · esc clears" if self.words else ""
+
+    async def action_filter(self) -> None:
+        self._before_filter = self.focused
+        line = Input(self.words, placeholder="filter: enter keeps it, esc clears it", id="filter", compact=True)
+        await self.mount(line)
+        line.focus()
+
+    def on_input_changed(self, changed: Input.Changed) -> None:
+        self.words = changed.value.strip()
+        self.filtered()
+
+    def on_input_submitted(self) -> None:
+        self._close_filter()
+
+    def _close_filter(self) -> bool:
+        lines = self.query("#filter")
+        if was_open := bool(lines):
+            self.set_focus(self._before_filter)
+            lines.remove()
+        return was_open
+
+    def action_back(self) -> None:
+        if self._close_filter() or self.words:
+            self.words = ""
+            self.filtered()
+        elif len(self.app.screen_stack) > 1:
+            self.app.pop_screen()
+
+    def action_copy(self) -> None:
+        self.lab.copy(self.get_selected_text() or getattr(self.focused, "text", ""))
+
+    def action_open(self) -> None:
+        """Each page says what Enter and a double click open."""
+
+    def on_rows_opened(self, _: Rows.Opened) -> None:
+        self.action_open()

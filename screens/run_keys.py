@@ -1,0 +1,103 @@
+"""The keys that act on a run, a category or a case, wherever one is under the cursor."""
+
+from dataclasses import dataclass
+
+from textual.binding import Binding
+
+from console.runs.records import LIVE
+from console.runs.scores import Scorecard
+from screens import errands
+from screens.page import Page
+
+NEW = Binding("n", "new_run", "New run", tooltip="Choose models, suites, categories and repeats")
+RERUN = Binding("r", "rerun", "Rerun", tooltip="Send the run, category or case under the cursor again")
+FAILED = Binding("f", "rerun_failed", "Failed", tooltip="Rerun only its cases that did not pass")
+REPEAT = Binding("R", "repeat", "Repeat ×3", tooltip="Rerun it three times, to see whether it is stable")
+VERSION = Binding("v", "other_version", "Other version", tooltip="Run the suite's other version, then compare")
+MARK = Binding("space", "mark", "Mark", tooltip="Mark a run to compare")
+COMPARE = Binding("c", "compare", "Compare", tooltip="Compare the marked runs, or this one with its counterpart")
+CANCEL = Binding("C", "cancel_run", "Cancel", tooltip="Stop the run; it can be resumed")
+RESUME = Binding("u", "resume", "Resume", tooltip="Send what the run is missing")
+RESCORE = Binding("S", "rescore", "Rescore", tooltip="Apply today's checks to its stored replies")
+EXPORT = Binding("E", "export", "Export", tooltip="Write it as Markdown, HTML, CSV or JSON Lines")
+LESSER_RUN_KEYS = [FAILED, REPEAT, CANCEL, RESUME, RESCORE, EXPORT]
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    run: Scorecard
+    category: str | None = None
+    case: str | None = None
+
+    @property
+    def choice(self) -> list[str]:
+        # With `=`, so that a name that starts with a dash stays a name.
+        return [f"--case={self.case}"] if self.case else [f"--category={self.category}"] if self.category else []
+
+
+class RunPage(Page):
+    def target(self) -> Target | None:
+        raise NotImplementedError
+
+    def _chosen(self) -> Target | None:
+        target = self.target()
+        if target is None:
+            self.lab.say("There is no run under the cursor. Press n to start one.")
+        return target
+
+    def action_new_run(self) -> None:
+        target = self.target()
+        errands.new_run(self.lab, *((target.run.model, target.run.suite) if target else ()))
+
+    def action_rerun(self, *options: str) -> None:
+        if target := self._chosen():
+            errands.start_runs(self.lab, [target.run.model], ["rerun", str(target.run.id), *target.choice, *options])
+
+    def action_rerun_failed(self) -> None:
+        self.action_rerun("--failed")
+
+    def action_repeat(self) -> None:
+        self.action_rerun("--repeats=3")
+
+    def action_resume(self) -> None:
+        if target := self._chosen():
+            errands.start_runs(self.lab, [target.run.model], ["resume", str(target.run.id)])
+
+    def action_cancel_run(self) -> None:
+        if target := self._chosen():
+            if target.run.status in LIVE:
+                errands.cancel_run(self.lab, target.run)
+            else:
+                self.lab.say(f"Run {target.run.id} is {target.run.status}: there is nothing to cancel.")
+
+    def action_rescore(self) -> None:
+        if target := self._chosen():
+            errands.rescore(self.lab, target.run.id)
+
+    def action_other_version(self) -> None:
+        if target := self._chosen():
+            errands.run_other_version(self.lab, target.run)
+
+    def action_export(self) -> None:
+        if target := self._chosen():
+            errands.export(self.lab, [target.run.id])
+
+    def action_mark(self) -> None:
+        if target := self._chosen():
+            marks = self.lab.marks
+            marks[:] = (
+                [each for each in marks if each != target.run.id]
+                if target.run.id in marks
+                else [*marks[-1:], target.run.id]
+            )
+            for pane in self.query(".pane"):
+                pane.refresh()
+
+    def action_compare(self) -> None:
+        if len(self.lab.marks) == 2:
+            self.lab.open_comparison(*sorted(self.lab.marks))
+        elif target := self._chosen():
+            if others := [mark for mark in self.lab.marks if mark != target.run.id]:
+                self.lab.open_comparison(*sorted([others[0], target.run.id]))
+            else:
+                errands.compare_with_counterpart(self.lab, target.run.id)

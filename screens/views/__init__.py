@@ -1,0 +1,1 @@
+"""The six views, and the pages that they open."""

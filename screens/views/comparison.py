@@ -1,0 +1,167 @@
+"""Two runs side by side: what changed, the verdict, and the evidence under it."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from console.compare.comparison import CasePair, CategoryPair, Comparison, compare
+from console.compare.diffs import run_diffs
+from console.compare.facts import change_facts, cost_facts, next_pair, pairing_facts, side_facts
+from console.compare.offers import Offer
+from console.live.runs import runs_version
+from console.live.suites import diffs_text
+from console.store.db import Store
+from console.text import out_of_ten, span_of_ten
+from screens import errands
+from screens import run_keys as keys
+from screens.background import Feed
+from screens.cells import score_bar
+from screens.dialogs.ask import Picker
+from screens.page import BACK, COPY, FILTER, Page
+from screens.views.answers import Answers
+from screens.views.text import TextPage
+from screens.widgets.reader import Block, Prose, Reader, diff_blocks, labelled
+from screens.widgets.rows import Column, Rows
+from screens.widgets.spans import Span, Tone
+
+_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "confounded": "warn", "no_shared_cases": "warn"}
+_GLYPHS = {"better": "▲", "worse": "▼", "same": "="}
+_Category = tuple[str, CategoryPair]
+
+
+def _signed(delta: float) -> str:
+    return f"{delta * 10:+.2f}"
+
+
+def _change(word: str) -> Span:
+    return f"{_GLYPHS.get(word, '?')} {word}", _TONES.get(word, "dim")
+
+
+def _side_columns(side: str) -> list[Column[_Category]]:
+    return [
+        Column(side.upper(), lambda row: (out_of_ten(getattr(row[1], f"score_{side}")), "strong"), 5, right=True),
+        Column("", lambda row: score_bar(getattr(row[1], f"score_{side}"), 6), 6),
+        Column("95%", lambda row: (span_of_ten(getattr(row[1], f"interval_{side}")), "dim"), 8),
+    ]
+
+
+_CATEGORY_COLUMNS: list[Column[_Category]] = [
+    Column("category", lambda row: row[0], 10, 30),
+    Column("n", lambda row: (str(row[1].paired), "dim"), 3, right=True),
+    *_side_columns("a"),
+    *_side_columns("b"),
+    Column("B − A", lambda row: _signed(row[1].delta), 6, right=True, needs=85),
+    Column("95%", lambda row: (" to ".join(map(_signed, row[1].interval)), "dim"), 16, needs=105),
+    Column("p", lambda row: (f"{row[1].p_value:.3f}", "dim"), 5, needs=112),
+    Column("verdict", lambda row: _change(row[1].verdict), 12),
+]
+_CASE_COLUMNS: list[Column[CasePair]] = [
+    Column("case", lambda case: case.case, 20, 44),
+    Column("category", lambda case: (case.category, "dim"), 10, 24),
+    Column("A", lambda case: out_of_ten(case.score_a), 5, right=True),
+    Column("B", lambda case: out_of_ten(case.score_b), 5, right=True),
+    Column("change", lambda case: [_change(case.change), (", flipped" * case.flipped, "dim")], 17),
+]
+
+
+class ComparisonPage(Page):
+    AUTO_FOCUS = "#cases"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Answers", tooltip="Both answers to the case, with their verdicts and their diff"),
+        Binding("d", "diff", "Diff", tooltip="How the prompts and checks differ"),
+        Binding("o", "take_offer", "Settle", tooltip="Make the run or the rescoring that the comparison lacks"),
+        keys.EXPORT,
+        Binding("s", "swap", "Swap", tooltip="Swap A and B"),
+        Binding("i", "figures", "Speed", tooltip="Both runs' counts, speed and memory"),
+        *(BACK, FILTER, COPY),
+    ]
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__()
+        self.pair = before, after
+        self.comparison: Comparison | None = None
+        self.verdict = Reader(id="verdict")
+        self.categories = Rows("Categories", _CATEGORY_COLUMNS, lambda row: row[0], id="categories")
+        self.cases = Rows("Cases", _CASE_COLUMNS, lambda case: (case.case, case.category), id="cases")
+        self.figures = Reader("Beside the scores", id="figures").add_class("wide-only")
+        self.follow(Feed(self._look, self._show, version=runs_version))
+
+    def panes(self) -> Iterable[Widget]:
+        yield self.verdict
+        yield Horizontal(Vertical(self.categories, self.cases, id="numbers"), self.figures)
+
+    def _look(self, store: Store) -> Comparison:
+        return compare(store, *self.pair)
+
+    def _show(self, found: Comparison) -> None:
+        self.comparison = found
+        a, b = found.a.run, found.b.run
+        self.verdict.set_title(
+            f"A run {a.id} {a.model} {a.suite} → B run {b.id} {b.model} {b.suite}", found.verdict.replace("_", " ")
+        )
+        offers = [("press o", offer.text) for offer in found.offers]
+        sentence = Prose(found.sentence, _TONES.get(found.verdict, "strong"))
+        self.verdict.show([sentence, *labelled(change_facts(found) + offers + pairing_facts(found))], self.pair)
+        self.categories.show(list(found.categories.items()), "The two runs scored no case in common.")
+        self.categories.styles.height = max(len(found.categories), 1) + 3
+        self.figures.show(labelled(side_facts(found) + cost_facts(found)))
+        self.query_one("KeyBar").refresh()
+        self.filtered()
+
+    def filtered(self) -> None:
+        cases = self.comparison.cases if self.comparison else []
+        shown = (
+            [case for case in cases if self.matches(case.case, case.category, case.change, "flipped" * case.flipped)]
+            if self.words
+            else cases
+        )
+        # What moved comes first: the losses, then the gains.
+        self.cases.show(sorted(shown, key=lambda case: (not case.delta, case.delta)), "No case to show.")
+        self.cases.set_title("Cases", self.filter_note(len(shown), len(cases)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "take_offer" or bool(self.comparison and self.comparison.offers)
+
+    def action_open(self) -> None:
+        if self.focused is self.categories and self.categories.current:
+            self.words = self.categories.current[0]
+            self.filtered()
+            self.cases.focus()
+        elif self.comparison and self.cases.current:
+            self.app.push_screen(Answers(self.comparison, self.cases.current))
+
+    def action_diff(self) -> None:
+        def look(store: Store) -> list[Block]:
+            return diff_blocks(
+                diffs_text(run_diffs(store, *self.pair)).strip() or "No prompt or check on record differs."
+            )
+
+        self.app.push_screen(TextPage(f"From run {self.pair[0]} to run {self.pair[1]}", look))
+
+    def action_figures(self) -> None:
+        self.app.push_screen(TextPage("Beside the scores", lambda _: self.figures.blocks))
+
+    def action_swap(self) -> None:
+        self.pair = self.pair[::-1]
+        self.refresh_feeds()
+
+    def action_export(self) -> None:
+        errands.export(self.lab, list(self.pair))
+
+    def action_take_offer(self) -> None:
+        if self.comparison:
+            self.lab.attempt(self._take_offer(self.comparison))
+
+    async def _take_offer(self, comparison: Comparison) -> None:
+        offer: Offer | None = comparison.offers[0]
+        if len(comparison.offers) > 1:
+            offer = await self.app.push_screen_wait(
+                Picker("Settle it", [(each.text, each) for each in comparison.offers])
+            )
+        if offer:
+            made = [offer.run] if offer.run else [run.id for run in await errands.make_run(self.lab, offer.arguments)]
+            for run_id in made:
+                self.lab.open_comparison(*next_pair(comparison, offer, run_id))

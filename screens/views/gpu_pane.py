@@ -1,0 +1,79 @@
+"""Who has the GPU, who waits, and how full the memory is."""
+
+from collections import deque
+
+from console.device.status import DeviceStatus
+from console.live.gpu import Machine, Occupancy
+from console.text import bar, duration, gibibytes
+from screens.widgets.reader import Block, Prose, Reader
+from screens.widgets.spans import Span, joined
+
+_SPARKS = "▁▂▃▄▅▆▇█"
+_ROOMY = 70
+
+
+class GpuPane(Reader):
+    def __init__(self) -> None:
+        super().__init__("GPU", id="gpu")
+        self._occupancy: Occupancy | None = None
+        self._machine: Machine | None = None
+        self._used: deque[float] = deque(maxlen=24)
+
+    def show_occupancy(self, occupancy: Occupancy) -> None:
+        self._occupancy = occupancy
+        self._redraw()
+
+    def show_machine(self, machine: Machine) -> None:
+        self._machine = machine
+        self._used.append(machine.memory.used_bytes / machine.memory.total_bytes)
+        self._redraw()
+
+    def on_resize(self) -> None:
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self._occupancy:
+            local, *others = self._occupancy.devices
+            blocks = self._device(local, self._occupancy) + (self._memory(self._machine) if self._machine else [])
+            for other in others:
+                blocks += [(f"── {other.device}", "accent"), *self._device(other, self._occupancy)]
+            self.show(blocks)
+
+    def _device(self, status: DeviceStatus, occupancy: Occupancy) -> list[Block]:
+        holder, server = status.holder, status.server
+        blocks: list[Block] = [Prose(f"held by {holder.describe()}", "strong") if holder else ("free", "good")]
+        if holder and holder.run in occupancy.runs:
+            run, left = occupancy.runs[holder.run]
+            done = run.counts.planned - run.counts.pending
+            filled = bar(done / run.counts.planned, width := 30 if self.room > _ROOMY else 8).rstrip()
+            doing = run.phase if run.phase != "running" else left is not None and f"{duration(left)} left"
+            words = joined([f"{done:,} of {run.counts.planned:,}", doing or None, (run.suite, "dim")])
+            blocks.append([(filled, "accent"), ("░" * (width - len(filled)), "dim"), " ", *words])
+        if status.waiting:
+            blocks.append(Prose("waiting: " + ", ".join(party.title for party in status.waiting), "warn"))
+        if server and (server.clients != [f"run {holder and holder.run}"] or self.room > _ROOMY):
+            using = ", ".join(server.clients) or "no client"
+            blocks.append(
+                Prose(f"{server.model} is {server.state} · {using}", "dim" if server.state == "ready" else "warn")
+            )
+        return blocks
+
+    def _memory(self, machine: Machine) -> list[Block]:
+        memory, roomy = machine.memory, self.room > _ROOMY
+        sparks = "".join(_SPARKS[min(int(share * len(_SPARKS)), len(_SPARKS) - 1)] for share in self._used)
+        used = f"{memory.used_bytes / 2**30:.1f} of {memory.total_bytes / 2**30:.0f} GiB "
+        load = "?" if memory.gpu.load is None else f"{memory.gpu.load:.0%}"
+        line: list[Span] = [
+            ("memory ", "dim"),
+            (used, "bad" if memory.critical else "plain"),
+            (sparks if roomy else sparks[-5:], "accent"),
+        ]
+        blocks: list[Block] = [[*line, (" load ", "dim"), "unknown" if roomy and load == "?" else load]]
+        if roomy:
+            sizes = {"server": memory.server_bytes, "GPU": memory.gpu.used_bytes, "swap": memory.swap_bytes}
+            blocks.append(
+                joined((f"{name} {gibibytes(size)}", "dim") for name, size in sizes.items() if size is not None)
+            )
+        if machine.unleased:
+            return [*blocks, Prose("no lease: " + ", ".join(each.describe() for each in machine.unleased), "warn")]
+        return [*blocks, (f"other programs: {'unknown' if machine.unleased is None else 'none'}", "dim")]

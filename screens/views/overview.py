@@ -1,0 +1,255 @@
+"""The first screen: which models there are, who has the GPU, how they score, and what is in flight."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from console.live.gpu import latest_log, machine, occupancy
+from console.live.models import ModelRow, Models, editable_registry, first_model, health_report
+from console.live.runs import has_runs
+from console.live.scores import ModelScores, ScoreRow
+from console.registry.load import load_registry
+from console.servers.logs import log_tail
+from console.store.db import Store
+from console.text import UNKNOWN, file_size
+from console.traffic.tail import Request, describe_totals, tail, totals
+from screens import errands
+from screens import run_keys as keys
+from screens.background import Feed, read, wait_for
+from screens.cells import request_columns, score_columns
+from screens.page import COPY
+from screens.views.gpu_pane import GpuPane
+from screens.views.text import TextPage, request_page
+from screens.widgets.reader import Prose
+from screens.widgets.rows import Column, Rows
+from screens.widgets.spans import Span, Tone, joined
+
+_FIRST_SUITE = "smoke"
+_MODEL_LOOKS: dict[str, tuple[str, Tone]] = {
+    "serving": ("●", "good"),
+    **dict.fromkeys(("loading", "downloading", "stopping"), ("◐", "accent")),
+    **dict.fromkeys(("wedged", "dead", "missing"), ("✗", "bad")),
+}
+
+
+def _state(row: ModelRow) -> Span:
+    if row.state is None:
+        return "…", "dim"
+    if row.state.downloaded is not None:
+        return f"↓ {row.state.downloaded:.0%}", "accent"
+    if row.state.word == "not cached":
+        return (f"↓ {file_size(row.size_bytes)}" if row.size_bytes else "↓ to get"), "dim"
+    glyph, tone = _MODEL_LOOKS.get(row.state.word, ("○", "plain"))
+    return f"{glyph} {row.state.word}", tone
+
+
+_MODEL_COLUMNS: list[Column[ModelRow]] = [
+    Column("model", lambda row: row.model.alias, 13, 26),
+    Column("state", _state, 10),
+    Column("runtime", lambda row: (row.model.runtime, "dim"), 9, needs=55),
+    Column("size", lambda row: (file_size(row.size_bytes), "dim"), 7, right=True, needs=65),
+    Column("can", lambda row: (" ".join(row.model.capabilities), "dim"), 6, 30),
+]
+_SCORE_COLUMNS: list[Column[ScoreRow]] = [
+    Column("suite", lambda row: f"  {row.category}" if row.category else (row.run.suite_name, "strong"), 14, 30),
+    Column("version", lambda row: ("" if row.category else row.run.suite_version or "unversioned", "dim"), 3, 11),
+    *score_columns(lambda row: row.figures, bar_needs=90),
+    Column("run", lambda row: "" if row.category else (f"{'▶' * row.is_live}{row.run.id}", "dim"), 4, right=True),
+    Column("trials", lambda row: joined([row.figures.counts.describe(), (row.remark, "warn")]), 26),
+]
+
+
+class Overview(keys.RunPage):
+    AUTO_FOCUS = "#models"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", show=False, tooltip="Open the run or request; on a model, start a run"),
+        keys.NEW,
+        keys.RERUN,
+        Binding("s", "start", "Start", tooltip="Load the chosen model, in place of any other, and start the gateway"),
+        Binding("x", "stop", "Stop", tooltip="Unload the lab's server"),
+        *(keys.COMPARE, keys.MARK, keys.VERSION),
+        Binding("d", "download", "Download", tooltip="Download the chosen model's weights"),
+        Binding("h", "health", "Health", tooltip="Check the chosen model by generating, and test its claims"),
+        Binding("l", "log", "Log", tooltip="The log of the chosen model's server"),
+        Binding("e", "edit", "Edit", tooltip="Edit the registry in $EDITOR; it is validated on return"),
+        *(*keys.LESSER_RUN_KEYS, COPY),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.models = Rows("Models", _MODEL_COLUMNS, lambda row: row.model.alias, id="models", header=False)
+        self.gpu = GpuPane()
+        self.scores = Rows(
+            "Scores",
+            _SCORE_COLUMNS,
+            lambda row: (row.run.suite, row.category, row.run.id * (row.is_live or not row.run.is_whole)),
+            id="scores",
+            header=False,
+            is_marked=lambda row: row.category is None and row.run.id in self.lab.marks,
+        )
+        self.tail = Rows("Requests", request_columns(), lambda request: request.id, id="tail", header=False)
+        self._model_source, self._score_source = Models(), ModelScores()
+        self._store_is_empty = self._has_chosen = self._first_run_begun = False
+        self._model_feed = self.follow(
+            Feed(
+                self._model_source.read, self._show_models, tick=lambda rows: 0 if rows and rows[0].state is None else 5
+            )
+        )
+        self._score_feed = self.follow(Feed(self._look_at_scores, self._show_scores))
+        self.follow(
+            Feed(
+                occupancy, self.gpu.show_occupancy, pause=0.3, tick=lambda found: 1 if found.devices[0].holder else None
+            )
+        )
+        self.follow(Feed(machine, self.gpu.show_machine, pause=None, tick=lambda _: 3))
+        self.follow(
+            Feed(
+                self._look_at_tail,
+                self._show_tail,
+                pause=0.1,
+                tick=lambda found: 0.5 if found[1]["in_flight"] + found[1]["queued"] else None,
+            )
+        )
+
+    def panes(self) -> Iterable[Widget]:
+        yield Horizontal(self.models, self.gpu, id="top")
+        yield self.scores
+        yield self.tail
+
+    @property
+    def alias(self) -> str | None:
+        return self.models.current.model.alias if self.models.current else None
+
+    def target(self) -> keys.Target | None:
+        if self.focused is self.scores and (row := self.scores.current):
+            return keys.Target(row.run, row.category)
+        latest = max((row.run for row in self.scores.items), key=lambda run: run.id, default=None)
+        return keys.Target(latest) if latest else None
+
+    def _show_models(self, rows: list[ModelRow]) -> None:
+        self.models.show(rows, "No models. Press e to edit the registry.")
+        if not self._has_chosen and self._model_source.last_run:
+            self.models.select(self._model_source.last_run)
+            self._has_chosen = True
+        elif not self._has_chosen and rows and rows[0].state:
+            self.models.select(first_model(rows).model.alias) if self.models.follows_top else None
+            self._has_chosen = True
+        self._score_feed.store_changed()
+        self._describe_model()
+
+    def _describe_model(self) -> None:
+        row = self.models.current
+        self.models.set_title(
+            "Models",
+            f"{row.model.runtime} · {file_size(row.size_bytes) if row.size_bytes else UNKNOWN}"
+            if row and self.has_class("-narrow")
+            else "",
+        )
+
+    def _look_at_scores(self, store: Store) -> tuple[str | None, list[ScoreRow], bool]:
+        alias = self.alias
+        return alias, self._score_source.read(store, alias) if alias else [], has_runs(store)
+
+    def _show_scores(self, found: tuple[str | None, list[ScoreRow], bool]) -> None:
+        alias, rows, any_runs = found
+        self._store_is_empty = not any_runs
+        self.scores.set_title(f"Scores · {alias}" if alias else "Scores")
+        self.scores.show(rows, f"{alias} has no scores yet. Press n to start a run." if any_runs else self._offer())
+
+    def _offer(self) -> str:
+        row = self.models.current
+        if row is None or row.state is None:
+            return "Reading…" if row else ""
+        if self._first_run_begun:
+            return f"Getting {row.model.alias} ready for the {_FIRST_SUITE} suite…"
+        size = f", {file_size(row.size_bytes)}" if row.size_bytes else ""
+        first = (
+            f"download {row.model.alias} ({row.model.weights}{size})"
+            if row.state.word == "not cached"
+            else f"load {row.model.alias}"
+        )
+        return f"No runs yet.\n\nPress enter to {first} and run the {_FIRST_SUITE} suite on it."
+
+    def _look_at_tail(self, store: Store) -> tuple[list[Request], dict[str, int]]:
+        return tail(store, 30), totals(store)
+
+    def _show_tail(self, found: tuple[list[Request], dict[str, int]]) -> None:
+        requests, counts = found
+        self.tail.show(requests, "Each request shows here from the moment that it is sent.")
+        self.tail.set_title(f"Requests · {counts['in_flight']} in flight", describe_totals(counts))
+
+    def on_rows_moved(self, moved: Rows.Moved) -> None:
+        if moved.rows is self.models:
+            self.scores.action_jump(0)
+            self._describe_model()
+            self._score_feed.refresh()
+
+    def action_open(self) -> None:
+        from screens.views.run_detail import RunDetail
+
+        if self.focused is self.tail and self.tail.current:
+            self.app.push_screen(request_page(self.tail.current))
+        elif self.focused is self.scores and (row := self.scores.current):
+            self.app.push_screen(RunDetail(row.run.id, row.category))
+        elif self._store_is_empty and self.alias and self.models.current and self.models.current.state:
+            self.lab.attempt(self._first_run(self.alias))
+        else:
+            self.action_new_run()
+
+    async def _first_run(self, alias: str) -> None:
+        """The offer names the download, so the key that takes it up is the yes."""
+        if not self._first_run_begun:
+            self._first_run_begun = True
+            self._score_feed.refresh()
+            try:
+                await errands.see_through(self.lab, [alias], ["run", alias, _FIRST_SUITE], agreed=True)
+            finally:
+                self._first_run_begun = False
+                self._score_feed.refresh()
+
+    def action_new_run(self) -> None:
+        target = self.target()
+        errands.new_run(self.lab, self.alias, target.run.suite if target else None)
+
+    def action_start(self) -> None:
+        if self.alias:
+            errands.ask_lab(self.lab, "start", self.alias)
+
+    def action_download(self) -> None:
+        if self.alias:
+            errands.ask_lab(self.lab, "download", self.alias)
+
+    def action_stop(self) -> None:
+        errands.stop_server(self.lab)
+
+    def action_health(self) -> None:
+        async def check(alias: str) -> None:
+            page = TextPage(f"Health of {alias}", lambda _: [Prose(line) for line in lines])
+            lines = ["Generating…"]
+            await self.app.push_screen(page)
+            lines = await wait_for(lambda store: health_report(store, alias))
+            page.refresh_feeds()
+
+        if self.alias:
+            self.lab.attempt(check(self.alias))
+
+    def action_log(self) -> None:
+        async def show(alias: str) -> None:
+            if log := await read(lambda store: latest_log(store, alias)):
+                await self.app.push_screen(TextPage(log, lambda _: [Prose(log_tail(Path(log)))], grows=True))
+            else:
+                self.lab.say(f"The lab has started no server for {alias}, so there is no log.")
+
+        if self.alias:
+            self.lab.attempt(show(self.alias))
+
+    def action_edit(self) -> None:
+        errands.edit(
+            self.lab,
+            editable_registry,
+            lambda path: f"The registry is valid: {len(load_registry(path).models)} models.",
+        )

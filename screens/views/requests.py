@@ -1,0 +1,219 @@
+"""The tail: every open request pinned on top, and what has ended under them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from console.host.system import user_name
+from console.live.traffic import paces, request_sections
+from console.registry.load import load_registry
+from console.store.db import Store
+from console.traffic.contents import as_curl
+from console.traffic.tail import (
+    STATES,
+    Filter,
+    Request,
+    cancel_request,
+    describe_totals,
+    get_request,
+    known_values,
+    tail,
+    totals,
+)
+from screens import errands
+from screens.background import Feed, read
+from screens.cells import request_columns
+from screens.dialogs.ask import Picker, Question
+from screens.page import Page
+from screens.views.text import request_page
+from screens.widgets.plot import Plot
+from screens.widgets.reader import Block, Reader, titled
+from screens.widgets.rows import Rows
+from screens.widgets.spans import Span
+
+_PAGE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class _Tail:
+    requests: list[Request]
+    totals: dict[str, int]
+
+
+class Requests(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="The request and its reply on a page of their own"),
+        Binding("slash", "choose_filter", "Filter", tooltip="By client, model or state"),
+        Binding("p", "pause", "Pause", tooltip="Freeze the list, or follow it again"),
+        Binding("C", "cancel_request", "Cancel", tooltip="End the open request under the cursor"),
+        Binding("y", "copy_curl", "Copy curl", tooltip="Copy the request as a curl command"),
+        Binding("P", "plots", "Plots", tooltip="Show throughput and latency in place of the reply, or the reply again"),
+        Binding("w", "start_gateway", "Gateway", tooltip="Start the gateway"),
+        Binding("Y", "copy_url", "Copy URL", tooltip="Copy the URL to give a client"),
+        Binding("escape", "clear_filter", "Clear filter", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tail = Rows("Requests", request_columns(), lambda request: request.id, id="tail")
+        self.detail = Reader(id="detail", follows=True)
+        self.throughput = Plot("Tokens a second", id="throughput")
+        self.latency = Plot("Seconds to the first token", id="latency")
+        self.plots = Vertical(self.throughput, self.latency, classes="wide-only")
+        self.address = Reader(id="address", can_focus=False)
+        self.only, self.paused, self._limit = Filter(), False, _PAGE
+        self.follow(
+            Feed(
+                self._look,
+                self._show,
+                pause=0.1,
+                tick=lambda _: 0.5 if any(each.is_open for each in self.tail.items[:1]) else None,
+            )
+        )
+        self._detail_feed = self.follow(Feed(self._look_closer, self._show_closer, pause=0.15))
+        self._plot_feed = self.follow(Feed(self._draw, self._show_plots, pause=2))
+
+    def panes(self) -> Iterable[Widget]:
+        yield self.tail
+        yield Horizontal(self.detail, self.plots, id="below")
+        yield self.address
+
+    def show_gateway(self) -> None:
+        super().show_gateway()
+        gateway = self.lab.gateway
+        url: list[Span] = [("Give each client ", "dim"), (gateway.url_for("NAME") if gateway else "", "accent")]
+        covers = "Only runs, probes and the gateway show here, not what goes straight to a server."
+        self.address.show([url if gateway else ("The gateway is off. Press w to start it.", "warn"), (covers, "dim")])
+
+    def _look(self, store: Store) -> _Tail:
+        kept = self.tail.current
+        requests = list(self.tail.items) if self.paused else tail(store, self._limit, self.only)
+        # The request that the operator is reading stays, however many have come since.
+        if (
+            kept
+            and not self.tail.follows_top
+            and self.only.allows(kept)
+            and all(each.id != kept.id for each in requests)
+        ):
+            requests.append(get_request(store, kept.id))
+        return _Tail(requests, totals(store))
+
+    def _show(self, found: _Tail) -> None:
+        chosen = [f"{name} {value}" for name in ("client", "model", "state") if (value := getattr(self.only, name))]
+        self.tail.show(
+            found.requests, "No request matches. Press esc." if chosen else "No requests yet. Press 1, then n."
+        )
+        title = " · ".join(["Requests", "paused, p follows" if self.paused else "following", *chosen])
+        self.tail.set_title(title, describe_totals(found.totals))
+
+    def _look_closer(self, store: Store) -> tuple[Request | None, list[Block]]:
+        request = self.tail.current and get_request(store, self.tail.current.id)
+        if request is None or (request == self._closer[0] and not request.is_open):
+            return self._closer if request else (None, [])
+        return request, titled(request_sections(store, request))
+
+    _closer: tuple[Request | None, list[Block]] = (None, [])
+
+    def _show_closer(self, found: tuple[Request | None, list[Block]]) -> None:
+        request, blocks = self._closer = found
+        self.detail.set_title(f"Request {request.id} · {request.client}" if request else "")
+        self.detail.show(blocks, request and request.id)
+
+    def _draw(self, store: Store) -> list[str]:
+        canvas = self.throughput.canvas
+        if canvas is None:
+            return []
+        from console.reports.plots import line_plot
+
+        return [
+            line_plot(series, canvas.width, canvas.height, colour)
+            for series, colour in zip(paces(store, self.only), canvas.colours, strict=False)
+        ]
+
+    def _show_plots(self, drawn: list[str]) -> None:
+        for plot, picture in zip((self.throughput, self.latency), drawn, strict=False):
+            plot.show(picture)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._plot_feed.refresh)
+
+    def on_rows_moved(self) -> None:
+        if not self.tail.follows_top:
+            self._detail_feed.refresh()
+            if self.tail.cursor > self._limit - 10:
+                self._limit += _PAGE
+                self.refresh_feeds()
+        self._detail_feed.store_changed()
+
+    def action_open(self) -> None:
+        if request := self.tail.current:
+            self.app.push_screen(request_page(request))
+
+    def action_pause(self) -> None:
+        self.paused = not self.paused
+        if not self.paused:
+            self.tail.action_jump(0)
+        self.refresh_feeds()
+
+    def action_plots(self) -> None:
+        self.toggle_class("-plots")
+        self.on_resize()
+
+    def action_choose_filter(self) -> None:
+        self.lab.attempt(self._choose_filter())
+
+    async def _choose_filter(self) -> None:
+        known = await read(lambda store: {name: known_values(store, name) for name in ("client", "model")})
+        options = [
+            (f"{name} {value}", {name: value})
+            for name, values in ({"state": list(STATES)} | known).items()
+            for value in values
+        ]
+        if chosen := await self.app.push_screen_wait(Picker("Show only", options)):
+            self._filter(replace(self.only, **chosen))
+
+    def action_clear_filter(self) -> None:
+        self._filter(Filter())
+
+    def _filter(self, only: Filter) -> None:
+        self.only, self.paused, self._limit = only, False, _PAGE
+        self.tail.action_jump(0)
+        self.refresh_feeds()
+
+    def action_cancel_request(self) -> None:
+        async def cancel(request: Request) -> None:
+            question = Question("Cancel a request", f"End request {request.id} of {request.client}?", y="End it")
+            if await self.app.push_screen_wait(question):
+                await read(lambda store: cancel_request(store, request.id, user_name()))
+
+        if (request := self.tail.current) and request.is_open:
+            self.lab.attempt(cancel(request))
+        else:
+            self.lab.say("Only an open request can be cancelled.")
+
+    def action_copy_curl(self) -> None:
+        async def copy(request: Request) -> None:
+            gateway = self.lab.gateway
+            curl = await read(lambda store: as_curl(store, request, gateway.url if gateway else _usual_url()))
+            self.lab.copy(curl) if curl else self.lab.say("This request has no stored body.")
+
+        if self.focused is self.tail and self.tail.current:
+            self.lab.attempt(copy(self.tail.current))
+        else:
+            self.action_copy()
+
+    def action_copy_url(self) -> None:
+        self.lab.copy(self.lab.gateway.url_for("NAME")) if self.lab.gateway else self.lab.say(
+            "Press w to start the gateway."
+        )
+
+    def action_start_gateway(self) -> None:
+        errands.start_gateway(self.lab)
+
+
+def _usual_url() -> str:
+    return f"http://127.0.0.1:{load_registry().gateway.port}/v1"

@@ -1,0 +1,130 @@
+"""One run: its categories, what stands beside its score, and its trials."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from console.live.runs import runs_version
+from console.runs.evidence import read_evidence
+from console.runs.facts import headline, provenance_facts, result_facts
+from console.runs.scores import Category
+from console.runs.summary import Summary, Trial, summarise
+from console.text import duration, out_of_ten
+from screens import run_keys as keys
+from screens.background import Feed
+from screens.cells import score_columns, score_tone, state
+from screens.page import BACK, COPY, FILTER, OPEN
+from screens.views.trial_detail import TrialDetail, answered_blocks
+from screens.widgets.reader import Prose, Reader, labelled
+from screens.widgets.rows import Column, Rows
+from screens.widgets.spans import Span
+
+_CATEGORY_COLUMNS: list[Column[tuple[str, Category]]] = [
+    Column("category", lambda row: row[0], 10, 30),
+    *score_columns(lambda row: row[1], bar_needs=60, interval_needs=50),
+    Column("trials", lambda row: row[1].counts.describe(), 18),
+]
+
+
+def _result(trial: Trial) -> Span:
+    if trial.score is None:
+        return state(trial.outcome)
+    return f"{'✓' if trial.score == 1 else '✗'} {out_of_ten(trial.score):>5}", score_tone(trial.score)
+
+
+_TRIAL_COLUMNS: list[Column[Trial]] = [
+    Column("category", lambda trial: (trial.category, "dim"), 8, 18, needs=100),
+    Column("case", lambda trial: [trial.case, (f" #{trial.repeat}" * (trial.repeat > 1), "dim")], 16, 34),
+    Column("result", _result, 7, 13),
+    Column("time", lambda trial: (duration(trial.seconds), "dim"), 6, right=True, needs=90),
+    Column(
+        "reason",
+        lambda trial: [
+            (f"contended by {', '.join(trial.contended_by)} · " * bool(trial.contended_by), "warn"),
+            trial.reason or "",
+        ],
+        28,
+    ),
+]
+
+
+class RunDetail(keys.RunPage):
+    AUTO_FOCUS = "#trials"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(BACK, OPEN, keys.RERUN, FILTER, keys.COMPARE, keys.VERSION),
+        *(*keys.LESSER_RUN_KEYS, keys.MARK, keys.NEW, COPY),
+    ]
+
+    def __init__(self, run_id: int, category: str | None = None) -> None:
+        super().__init__()
+        self.summary: Summary | None = None
+        self.headline = Reader(f"Run {run_id}", id="headline")
+        self.categories = Rows("Categories", _CATEGORY_COLUMNS, lambda row: row[0], id="categories", header=False)
+        self.facts = Reader("Beside the score", id="facts")
+        self.trials = Rows("Trials", _TRIAL_COLUMNS, lambda trial: trial.id, id="trials")
+        self.preview = Reader("Answer", id="preview").add_class("wide-only")
+        self._category = category
+        self.follow(Feed(lambda store: summarise(store, run_id), self._show, version=runs_version))
+        self._preview_feed = self.follow(
+            Feed(
+                lambda store: (trial := self.trials.current) and read_evidence(store, trial.id),
+                lambda evidence: self.preview.show(
+                    answered_blocks(evidence) if evidence else [], evidence and evidence.trial
+                ),
+                version=lambda _: self.trials.current,
+            )
+        )
+
+    def panes(self) -> Iterable[Widget]:
+        yield self.headline
+        yield Horizontal(self.categories, self.facts, id="top")
+        yield Horizontal(self.trials, self.preview)
+
+    def target(self) -> keys.Target | None:
+        if self.summary is None:
+            return None
+        if self.focused is self.trials and self.trials.current:
+            return keys.Target(self.summary, case=self.trials.current.case)
+        if self.focused is self.categories and self.categories.current:
+            return keys.Target(self.summary, category=self.categories.current[0])
+        return keys.Target(self.summary)
+
+    def _show(self, run: Summary) -> None:
+        self.summary = run
+        self.headline.set_title(f"Run {run.id} · {run.model} · {run.suite}")
+        self.headline.show(
+            [[state(run.status), "  ", (headline(run), "strong")], Prose(run.error or run.phase or "", "warn")]
+        )
+        self.categories.show(list(run.categories.items()))
+        self.facts.show(labelled(result_facts(run) + provenance_facts(run)))
+        self.filtered()
+
+    def filtered(self) -> None:
+        trials = self.summary.trials if self.summary else []
+        shown = [trial for trial in trials if self._category in {None, trial.category}] if self._category else trials
+        if self.words:
+            shown = [
+                each
+                for each in shown
+                if self.matches(each.case, each.category, each.outcome, each.fault, each.difficulty, each.reason)
+            ]
+        self.trials.show(shown, "No trial matches. Press esc.")
+        self.trials.set_title(
+            f"Trials · {self._category or 'all categories'}", self.filter_note(len(shown), len(trials))
+        )
+        self._preview_feed.refresh()
+
+    def on_rows_moved(self) -> None:
+        self._preview_feed.refresh()
+
+    def action_open(self) -> None:
+        if self.focused is self.categories and self.categories.current:
+            chosen = self.categories.current[0]
+            self._category = None if chosen == self._category else chosen
+            self.filtered()
+            self.trials.focus()
+        elif self.summary and self.trials.current:
+            self.app.push_screen(TrialDetail(self.summary, self.trials.current.id))

@@ -1,0 +1,33 @@
+"""A page of one text: a server's log, a diff, a report."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.widget import Widget
+
+from console.live.traffic import request_sections
+from console.store.db import Store
+from console.traffic.tail import Request, get_request
+from screens.background import Feed, Job
+from screens.page import BACK, COPY, Page
+from screens.widgets.reader import Block, Reader, titled
+
+
+class TextPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [BACK, COPY]
+
+    def __init__(self, title: str, look: Job[Sequence[Block]], *, grows: bool = False) -> None:
+        super().__init__()
+        self.reader = Reader(title, id="text", follows=grows)
+        self.follow(Feed(look, self.reader.show, pause=None, tick=lambda _: 0.3 if grows else None))
+
+    def panes(self) -> Iterable[Widget]:
+        yield self.reader
+
+
+def request_page(request: Request) -> TextPage:
+    def look(store: Store) -> list[Block]:
+        return titled(request_sections(store, get_request(store, request.id)))
+
+    return TextPage(f"Request {request.id} · {request.client}", look, grows=request.is_open)

@@ -1,0 +1,118 @@
+"""A pane of text to scroll through."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.strip import Strip
+
+from screens.widgets.spans import Line, Span, Tone, Toned, plain
+from screens.widgets.wrapping import wrap
+
+# More than a person reads here, and little enough to wrap between two frames.
+_MOST_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Text that wraps, after a `label` that stands beside its first line."""
+
+    text: str
+    tone: Tone = "plain"
+    label: str = ""
+
+
+Block = Line | Prose
+
+
+def titled(sections: Iterable[tuple[str, str]]) -> list[Block]:
+    blocks: list[Block] = []
+    for title, text in sections:
+        blocks += [(f"── {title}", "accent"), *(diff_blocks(text) if text.startswith("--- ") else [Prose(text)]), ""]
+    return blocks[:-1]
+
+
+def labelled(facts: Sequence[tuple[str, str]]) -> list[Block]:
+    width = max((len(label) for label, _ in facts), default=0) + 2
+    return [Prose(text, label=label.ljust(width)) for label, text in facts]
+
+
+def diff_blocks(diff: str) -> list[Block]:
+    tones: dict[str, Tone] = {"+": "good", "-": "bad", "@": "dim"}
+    return [Prose(line, tones.get(line[:1], "plain")) for line in diff[:_MOST_CHARACTERS].splitlines()]
+
+
+class Reader(Toned, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", "Scroll down", show=False),
+        Binding("k", "scroll_up", "Scroll up", show=False),
+        Binding("g", "scroll_home", "To the top", show=False),
+        Binding("G", "scroll_end", "To the end", show=False),
+    ]
+
+    def __init__(self, title: str = "", *, id: str, follows: bool = False, can_focus: bool = True) -> None:
+        """One that `follows` stays at its end as it grows, until the reader scrolls away."""
+        super().__init__(id=id, classes="pane")
+        self.set_title(title)
+        self.can_focus = can_focus
+        self.blocks: Sequence[Block] = ()
+        self.lines: list[Line] = []
+        self._follows = follows
+        self._subject: object = None
+        self._wrapped_at = 0
+
+    @property
+    def text(self) -> str:
+        """All of it, uncut."""
+        return "\n".join(each.label + each.text if isinstance(each, Prose) else plain(each) for each in self.blocks)
+
+    def show(self, blocks: Sequence[Block], subject: object = None) -> None:
+        """The scroll position stays for as long as the `subject` does."""
+        is_new, self._subject = subject != self._subject, subject
+        if blocks == self.blocks and not is_new:
+            return
+        at_end = self.scroll_y >= self.max_scroll_y
+        self.blocks = blocks
+        self._lay_out()
+        if self._follows and (is_new or at_end):
+            self.scroll_end(animate=False, immediate=True)
+        elif is_new:
+            self.scroll_home(animate=False, immediate=True)
+
+    def on_resize(self) -> None:
+        if self._wrapped_at != self.room:
+            self._lay_out()
+            if self._follows:
+                self.scroll_end(animate=False)
+
+    def _lay_out(self) -> None:
+        self._wrapped_at = self.room
+        self.lines = [line for block in self.blocks for line in _lines(block, max(self.room, 10))] if self.room else []
+        self.virtual_size = Size(self.room, len(self.lines))
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        index = self.scroll_offset.y + y
+        return self.draw(self.lines[index] if index < len(self.lines) else "", self.room)
+
+
+def _lines(block: Block, width: int) -> list[Line]:
+    if not isinstance(block, Prose):
+        return [block]
+    if len(block.text) > _MOST_CHARACTERS:
+        half = _MOST_CHARACTERS // 2
+        gap: Span = (f"… {len(block.text) - 2 * half:,} characters left out here; y copies them all …", "warn")
+        return [
+            *_lines(Prose(block.text[:half], block.tone), width),
+            gap,
+            *_lines(Prose(block.text[-half:], block.tone), width),
+        ]
+    if len(block.label) > width // 2:
+        return [(block.label, "dim"), *_lines(Prose(block.text, block.tone, "  "), width)]
+    lines = wrap(block.text, width - len(block.label))
+    if not block.label:
+        return [(line, block.tone) for line in lines]
+    labels = [block.label, *[" " * len(block.label)] * (len(lines) - 1)]
+    return [[(label, "dim"), (line, block.tone)] for label, line in zip(labels, lines, strict=True)]

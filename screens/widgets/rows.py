@@ -1,0 +1,193 @@
+"""A table whose cursor and scroll position stay with their row, whatever comes and goes around it.
+
+Textual's DataTable rebuilds its index on each removal and measures every cell. This one costs the same for
+100,000 rows as for ten.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+
+from screens.widgets.spans import Line, Toned, plain
+from screens.widgets.wrapping import wrap
+
+Item = TypeVar("Item")
+_GUTTER = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Column(Generic[Item]):
+    title: str
+    cell: Callable[[Item], Line]
+    least: int
+    # Spare room goes to the columns from left to right, up to this or their longest cell.
+    most: int = 0
+    right: bool = False
+    # The pane's width under which the column is left out.
+    needs: int = 0
+
+
+class Rows(Toned, Generic[Item], can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "step(1)", "Down", show=False),
+        Binding("up,k", "step(-1)", "Up", show=False),
+        Binding("pagedown", "page(1)", "A page down", show=False),
+        Binding("pageup", "page(-1)", "A page up", show=False),
+        Binding("home,g", "jump(0)", "To the top", show=False),
+        Binding("end,G", "jump(-1)", "To the end", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        """Another row is under the cursor."""
+
+        rows: "Rows[Any]"
+
+    @dataclass
+    class Opened(Message):
+        rows: "Rows[Any]"
+
+    def __init__(
+        self,
+        title: str,
+        columns: Sequence[Column[Item]],
+        key: Callable[[Item], Hashable],
+        *,
+        id: str,
+        header: bool = True,
+        is_marked: Callable[[Item], bool] = lambda _: False,
+    ) -> None:
+        super().__init__(id=id, classes="pane")
+        self.set_title(title)
+        self.items: Sequence[Item] = ()
+        self.cursor = 0
+        self.empty = "Reading…"
+        # Until the cursor is moved it stays on the top row, so that a live list shows what is new.
+        self.follows_top = True
+        self._columns, self._key, self._is_marked = columns, key, is_marked
+        self._header = int(header)
+        self._shown: list[tuple[Column[Item], int]] = []
+
+    @property
+    def current(self) -> Item | None:
+        return self.items[self.cursor] if self.items else None
+
+    @property
+    def text(self) -> str:
+        """The row under the cursor, uncut."""
+        item = self.current
+        return "" if item is None else "\t".join(plain(column.cell(item)).strip() for column in self._columns)
+
+    def show(self, items: Sequence[Item], empty: str = "") -> None:
+        if items == self.items and empty == self.empty:
+            return
+        was, before = self.current, self.cursor
+        self.items, self.empty = items, empty
+        found = None if was is None or self.follows_top else self._index_of(self._key(was))
+        self.cursor = max(min(before, len(items) - 1), 0) if found is None else found
+        self._lay_out()
+        if self.cursor != before:
+            self.scroll_to(y=self.scroll_y + self.cursor - before, animate=False, immediate=True)
+            self._reveal()
+        now = self.current
+        if (was is None) != (now is None) or (was is not None and now is not None and self._key(was) != self._key(now)):
+            self.post_message(self.Moved(self))
+
+    def select(self, key: Hashable) -> None:
+        if (index := self._index_of(key)) is not None:
+            self._move_to(index)
+
+    def _index_of(self, key: Hashable) -> int | None:
+        if self.cursor < len(self.items) and self._key(self.items[self.cursor]) == key:
+            return self.cursor
+        return next((index for index, item in enumerate(self.items) if self._key(item) == key), None)
+
+    def action_step(self, rows: int) -> None:
+        self._move_to(self.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self._move_to(self.cursor + pages * self._page)
+
+    def action_jump(self, index: int) -> None:
+        self._move_to(index % max(len(self.items), 1))
+        self.follows_top = index == 0
+
+    def on_click(self, click: events.Click) -> None:
+        at = click.get_content_offset(self)
+        if at and at.y >= self._header and (index := self.scroll_offset.y + at.y - self._header) < len(self.items):
+            self._move_to(index)
+            if click.chain == 2:
+                self.post_message(self.Opened(self))
+
+    def on_resize(self) -> None:
+        self._lay_out()
+        self._reveal()
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    @property
+    def _page(self) -> int:
+        return max(self.scrollable_content_region.height - self._header, 1)
+
+    def _move_to(self, index: int) -> None:
+        index = max(min(index, len(self.items) - 1), 0)
+        self.follows_top = False
+        if index != self.cursor:
+            for row in (self.cursor, index):
+                self.refresh_line(row + self._header)
+            self.cursor = index
+            self.post_message(self.Moved(self))
+        self._reveal()
+
+    def _reveal(self) -> None:
+        top = min(max(self.scroll_offset.y, self.cursor - self._page + 1), self.cursor)
+        if top != self.scroll_offset.y and self.size.height:
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    def _lay_out(self) -> None:
+        columns = [column for column in self._columns if self.room >= column.needs]
+        spare = self.room - _GUTTER - sum(column.least + 1 for column in columns) + 1
+        widest = {id(column): width for column, width in self._shown}
+        self._shown = []
+        for column in columns:
+            wanted = column.most
+            if column is not columns[-1] and wanted:
+                longest = max((len(plain(column.cell(item))) + 1 for item in self.items[:60]), default=0)
+                # It never shrinks again, or a live table would twitch.
+                wanted = min(wanted, max(longest, widest.get(id(column), 0)))
+            extra = spare if column is columns[-1] and not column.right else max(min(wanted - column.least, spare), 0)
+            self._shown.append((column, max(column.least + extra, 1)))
+            spare -= extra
+        self.virtual_size = Size(self.room, len(self.items) + self._header)
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        if not self.items:
+            words = wrap(self.empty, max(self.room - _GUTTER, 10))
+            return self.draw(("  " + words[y], "dim") if y < len(words) else "", self.room)
+        if y < self._header:
+            return self._draw_row("  ", [(column.title, "dim") for column, _ in self._shown])
+        index = self.scroll_offset.y + y - self._header
+        if index >= len(self.items):
+            return self.draw("", self.room)
+        item, is_current = self.items[index], index == self.cursor
+        gutter = ("›" if is_current else " ") + ("◆" if self._is_marked(item) else " ")
+        cells = [column.cell(item) for column, _ in self._shown]
+        return self._draw_row(gutter, cells, lit=is_current and self.has_focus)
+
+    def _draw_row(self, gutter: str, cells: list[Line], *, lit: bool = False) -> Strip:
+        over = self.tone("cursor").background_style if lit else None
+        strips, gap = [self.draw((gutter, "accent"), _GUTTER, over=over)], self.draw("", 1, over=over)
+        for (column, width), cell in zip(self._shown, cells, strict=True):
+            strips += [self.draw(cell, width, right=column.right, over=over), gap]
+        return Strip.join(strips).crop_extend(0, self.room, self.tone("plain") + over)
