@@ -127,11 +127,11 @@ async def cancel_run(app: "LabApp", run: Scorecard) -> None:
 
 @errand
 async def export(app: "LabApp", run_ids: list[int]) -> None:
-    from console.reports.export import export_to_folder
+    from console.reports.export import export_dated
 
     formats = [("Markdown", "md"), ("HTML page", "html"), ("CSV", "csv"), ("JSON Lines", "jsonl")]
     if ending := await app.push_screen_wait(Picker(f"Export to {Path.cwd()}", formats)):
-        app.say(f"Wrote {await wait_for(lambda store: export_to_folder(store, run_ids, ending, Path.cwd()))}")
+        app.say(f"Wrote {await wait_for(lambda store: export_dated(store, run_ids, ending, Path.cwd()))}")
 
 
 @errand

@@ -1,13 +1,11 @@
 """The Overview's models."""
 
 import asyncio
-import shutil
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from console.host.system import user_name
-from console.paths import BUNDLED, SHIPPED_REGISTRY, lab_home, registry_path
+from console.paths import registry_path
 from console.registry.load import load_registry
 from console.registry.schema import Model
 from console.servers.inventory import ModelState, OnDisk, model_state, on_disk
@@ -61,11 +59,3 @@ def health_report(store: Store, alias: str) -> list[str]:
     from console.servers.probe import PROBE_SECONDS
 
     return asyncio.run(check_health(store, load_registry().model(alias), 2 * PROBE_SECONDS, user_name())).lines
-
-
-def editable_registry() -> Path:
-    """An upgrade would replace the installed one, so the operator gets a copy of their own, which then counts."""
-    path = registry_path()
-    if path == SHIPPED_REGISTRY and BUNDLED.name == "bundled":
-        return Path(shutil.copyfile(path, lab_home() / "registry.toml"))
-    return path

@@ -3,6 +3,7 @@
 import orjson
 
 from console.compare.diffs import Diff
+from console.compare.facts import diff_title
 from console.compare.versions import known_versions, suite_diff, version_order
 from console.errors import LabError
 from console.suites.case import Case
@@ -47,8 +48,4 @@ def version_diff(suite_id: str) -> str:
 
 
 def diffs_text(diffs: list[Diff]) -> str:
-    parts = []
-    for diff in diffs:
-        where = diff.cases[0] if len(diff.cases) == 1 else counted(len(diff.cases), "case")
-        parts.append("\n".join(["", f"@ {diff.what}, {diff.part}, in {where}", *diff.lines]))
-    return "\n".join(parts)
+    return "\n".join(line for diff in diffs for line in ("", f"@ {diff_title(diff)}", *diff.lines))

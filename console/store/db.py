@@ -135,6 +135,16 @@ class Store:
             raise LabFailure(f"The content {digest[:12]} is missing from {self.path}. `lab audit` lists what is.")
         return content
 
+    def get_by_prefix(self, prefix: str) -> bytes:
+        prefix = prefix.lower()
+        found = self.all("select digest from blobs where digest >= ?1 and digest < ?1 || 'g' limit 2", prefix)
+        if len(found) != 1:
+            raise LabError(f"{'Several digests start' if found else 'No stored digest starts'} with {prefix!r}.")
+        content = self.get(found[0]["digest"])
+        if digest_of(content) != found[0]["digest"]:
+            raise LabFailure(f"The stored bytes of {prefix} have been altered. `lab audit` says what rests on them.")
+        return content
+
     def changes_by_others(self) -> int:
         """Differs whenever another connection has written."""
         version: int = self.value("pragma data_version")

@@ -53,7 +53,7 @@ class Weights:
         return sum(path.stat().st_size for path in self.files)
 
     def config(self, key: str) -> int | None:
-        config = _json_object(self.path / "config.json")
+        config = json_object(self.path / "config.json")
         value = config.get(key) or (config.get("text_config") or {}).get(key)
         return value if isinstance(value, int) else None
 
@@ -81,7 +81,7 @@ def locate(wanted: Wanted) -> Weights | None:
     if wanted.file:
         return Weights(folder / wanted.file, folder.name) if (folder / wanted.file).is_file() else None
     # Another program may have fetched only the tokenizer, or stopped between two shards.
-    shards = set(_json_object(folder / "model.safetensors.index.json").get("weight_map", {}).values())
+    shards = set(json_object(folder / "model.safetensors.index.json").get("weight_map", {}).values())
     present = {path.name for path in folder.glob("*.safetensors") if path.is_file()}
     return Weights(folder, folder.name) if present and (shards <= present or not shards & present) else None
 
@@ -106,7 +106,7 @@ def locate_all(model: Model) -> dict[str, Weights]:
     return found
 
 
-def _json_object(path: Path) -> dict[str, Any]:
+def json_object(path: Path) -> dict[str, Any]:
     try:
         value = orjson.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -90,13 +90,11 @@ class Compare(keys.RunPage):
         )
 
     def _draw(self, store: Store) -> str:
-        canvas, row = self.history.canvas, self.board.current
-        points = row and history(store, row[1].run.model, row[0].suite_name).get(row[0].suite_name)
-        if not canvas or not points:
-            return ""
         from console.reports.plots import history_plot
 
-        return history_plot(points, canvas.width, canvas.height, canvas.colours)
+        row = self.board.current
+        points = history(store, row[1].run.model, row[0].suite_name).get(row[0].suite_name, []) if row else []
+        return history_plot(points, *self.history.canvas)
 
     def on_rows_moved(self) -> None:
         if row := self.board.current:

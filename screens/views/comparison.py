@@ -11,6 +11,7 @@ from console.compare.comparison import CasePair, CategoryPair, Comparison, compa
 from console.compare.diffs import run_diffs
 from console.compare.facts import change_facts, cost_facts, next_pair, pairing_facts, side_facts
 from console.compare.offers import Offer
+from console.compare.sentence import p_text, signed, signed_span
 from console.live.runs import runs_version
 from console.live.suites import diffs_text
 from console.store.db import Store
@@ -32,10 +33,6 @@ _GLYPHS = {"better": "▲", "worse": "▼", "same": "="}
 _Category = tuple[str, CategoryPair]
 
 
-def _signed(delta: float) -> str:
-    return f"{delta * 10:+.2f}"
-
-
 def _change(word: str) -> Span:
     return f"{_GLYPHS.get(word, '?')} {word}", _TONES.get(word, "dim")
 
@@ -53,9 +50,9 @@ _CATEGORY_COLUMNS: list[Column[_Category]] = [
     Column("n", lambda row: (str(row[1].paired), "dim"), 3, right=True),
     *_side_columns("a"),
     *_side_columns("b"),
-    Column("B − A", lambda row: _signed(row[1].delta), 6, right=True, needs=85),
-    Column("95%", lambda row: (" to ".join(map(_signed, row[1].interval)), "dim"), 16, needs=105),
-    Column("p", lambda row: (f"{row[1].p_value:.3f}", "dim"), 5, needs=112),
+    Column("B − A", lambda row: signed(row[1].delta), 6, right=True, needs=85),
+    Column("95%", lambda row: (signed_span(row[1].interval), "dim"), 16, needs=105),
+    Column("p", lambda row: (p_text(row[1].p_value), "dim"), 7, needs=112),
     Column("verdict", lambda row: _change(row[1].verdict), 12),
 ]
 _CASE_COLUMNS: list[Column[CasePair]] = [

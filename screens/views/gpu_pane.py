@@ -41,7 +41,11 @@ class GpuPane(Reader):
 
     def _device(self, status: DeviceStatus, occupancy: Occupancy) -> list[Block]:
         holder, server = status.holder, status.server
-        blocks: list[Block] = [Prose(f"held by {holder.describe()}", "strong") if holder else ("free", "good")]
+        blocks: list[Block] = [("free", "good")]
+        if holder:
+            who: Span = (f"held by {holder.title}", "strong")
+            about: Span = (holder.describe().removeprefix(f"{holder.title} · "), "dim")
+            blocks = [joined([who, about])] if self.room > _ROOMY else [who, about]
         if holder and holder.run in occupancy.runs:
             run, left = occupancy.runs[holder.run]
             done = run.counts.planned - run.counts.pending

@@ -9,13 +9,14 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from console.live.gpu import latest_log, machine, occupancy
-from console.live.models import ModelRow, Models, editable_registry, first_model, health_report
+from console.live.models import ModelRow, Models, first_model, health_report
 from console.live.runs import has_runs
 from console.live.scores import ModelScores, ScoreRow
+from console.registry.edit import editable_registry
 from console.registry.load import load_registry
 from console.servers.logs import log_tail
 from console.store.db import Store
-from console.text import UNKNOWN, file_size
+from console.text import file_size
 from console.traffic.tail import Request, describe_totals, tail, totals
 from screens import errands
 from screens import run_keys as keys
@@ -47,19 +48,31 @@ def _state(row: ModelRow) -> Span:
     return f"{glyph} {row.state.word}", tone
 
 
+def _details(row: ScoreRow) -> list[Span]:
+    counts = row.figures.counts
+    if row.category:
+        return joined([f"0 of {counts.planned:,}, {row.remark}" if row.remark else counts.describe()])
+    return joined([counts.describe(), (row.remark, "warn"), (f"run {row.run.id}", "dim")])
+
+
 _MODEL_COLUMNS: list[Column[ModelRow]] = [
     Column("model", lambda row: row.model.alias, 13, 26),
     Column("state", _state, 10),
     Column("runtime", lambda row: (row.model.runtime, "dim"), 9, needs=55),
     Column("size", lambda row: (file_size(row.size_bytes), "dim"), 7, right=True, needs=65),
-    Column("can", lambda row: (" ".join(row.model.capabilities), "dim"), 6, 30),
+    Column("sees", lambda row: (row.model.capabilities[0], "dim"), 6),
+    Column("can", lambda row: (" ".join(row.model.capabilities[1:]), "dim"), 6, needs=45),
 ]
 _SCORE_COLUMNS: list[Column[ScoreRow]] = [
-    Column("suite", lambda row: f"  {row.category}" if row.category else (row.run.suite_name, "strong"), 14, 30),
+    Column(
+        "suite",
+        lambda row: f"  {row.category}" if row.category else ("▶ " * row.is_live + row.run.suite_name, "strong"),
+        14,
+        30,
+    ),
     Column("version", lambda row: ("" if row.category else row.run.suite_version or "unversioned", "dim"), 3, 11),
     *score_columns(lambda row: row.figures, bar_needs=90),
-    Column("run", lambda row: "" if row.category else (f"{'▶' * row.is_live}{row.run.id}", "dim"), 4, right=True),
-    Column("trials", lambda row: joined([row.figures.counts.describe(), (row.remark, "warn")]), 26),
+    Column("trials", _details, 26),
 ]
 
 
@@ -143,11 +156,9 @@ class Overview(keys.RunPage):
 
     def _describe_model(self) -> None:
         row = self.models.current
+        about = [row.model.runtime, file_size(row.size_bytes), *row.model.capabilities[1:]] if row else []
         self.models.set_title(
-            "Models",
-            f"{row.model.runtime} · {file_size(row.size_bytes) if row.size_bytes else UNKNOWN}"
-            if row and self.has_class("-narrow")
-            else "",
+            "Models", " ".join(about) if self.has_class("-narrow") else row.model.weights if row else ""
         )
 
     def _look_at_scores(self, store: Store) -> tuple[str | None, list[ScoreRow], bool]:

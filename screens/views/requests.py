@@ -124,15 +124,12 @@ class Requests(Page):
         self.detail.show(blocks, request and request.id)
 
     def _draw(self, store: Store) -> list[str]:
-        canvas = self.throughput.canvas
-        if canvas is None:
+        if not self.throughput.size.width:
             return []
         from console.reports.plots import line_plot
 
-        return [
-            line_plot(series, canvas.width, canvas.height, colour)
-            for series, colour in zip(paces(store, self.only), canvas.colours, strict=False)
-        ]
+        plots = zip((self.throughput, self.latency), paces(store, self.only), strict=True)
+        return [line_plot({"": values}, *plot.canvas) or " No timings yet." for plot, values in plots]
 
     def _show_plots(self, drawn: list[str]) -> None:
         for plot, picture in zip((self.throughput, self.latency), drawn, strict=False):

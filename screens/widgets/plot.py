@@ -1,7 +1,6 @@
 """A plotext chart, drawn off the interface's thread in the theme's colours."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.color import Color
@@ -10,17 +9,8 @@ from textual.widgets import Static
 
 from console.text import one_line
 
-Rgb = tuple[int, int, int]
-
-
-@dataclass(frozen=True, slots=True)
-class Canvas:
-    width: int
-    height: int
-    colours: tuple[Rgb, ...]
-
-
-Drawing = Callable[[Canvas], str]
+if TYPE_CHECKING:
+    from console.reports.plots import Palette
 
 
 class Plot(Static):
@@ -29,15 +19,15 @@ class Plot(Static):
         self.set_title(title)
 
     @property
-    def canvas(self) -> Canvas | None:
-        """None while there is no room to draw in."""
-        variables = self.app.theme_variables
-        colours = tuple(Color.parse(variables[name]).rgb for name in ("primary", "accent", "success", "error"))
-        return (
-            Canvas(self.size.width, self.size.height, colours)
-            if self.size.width > 20 and self.size.height > 2
-            else None
+    def canvas(self) -> "tuple[int, int, Palette]":
+        """The width, the height and the colours to draw with."""
+        from console.reports.plots import Palette
+
+        line, mark, text = (
+            Color.parse(self.app.theme_variables[name]) for name in ("text-primary", "text-warning", "foreground")
         )
+        frame = text.blend(Color.parse(self.app.theme_variables["background"]), 0.4)
+        return self.size.width, self.size.height, Palette((line.rgb,), frame.rgb, mark.rgb)
 
     def set_title(self, title: str) -> None:
         self.border_title = Content(one_line(title))

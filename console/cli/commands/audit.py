@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("logs", metavar="[LOG]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--run", "run_id", type=int, metavar="RUN", help="Only this run of the store.")
 @json_option
-def audit(logs: tuple[Path, ...], as_json: bool) -> None:
-    """Ask whether a log can be believed. Each file or folder is one subject."""
-    subjects = _audit_each(logs)
+def audit(logs: tuple[Path, ...], run_id: int | None, as_json: bool) -> None:
+    """Ask whether the store, or a log, can be believed.
+
+    Each LOG, a file or a folder, is one subject.
+    """
+    subjects = [_audit_own(run_id)] if run_id is not None or not logs else []
+    subjects += _audit_each(logs)
     if as_json:
         print_json({"subjects": [subject.as_json() for subject in subjects]})
     else:
@@ -31,6 +36,13 @@ def audit(logs: tuple[Path, ...], as_json: bool) -> None:
         raise LabError(f"Cannot audit {unknown.name}: {unknown.problem}")
     if any(subject.broken for subject in subjects):
         raise click.exceptions.Exit(1)
+
+
+def _audit_own(run_id: int | None) -> "Subject":
+    from console.audit.own.subject import audit_store
+    from console.store.db import open_store
+
+    return audit_store(open_store(), run_id)
 
 
 def _audit_each(logs: Sequence[Path]) -> list["Subject"]:

@@ -97,7 +97,7 @@ create table trials (
 create unique index trials_by_run on trials (run_id, position);
 
 create table requests (
-    id integer primary key,
+    id integer primary key autoincrement,  -- so that the audit can miss even the last one
     arrived_at text not null,
     client text,
     model text,
@@ -210,11 +210,26 @@ create index samples_by_run on samples (run_id);
 
 create table run_files (
     run_id integer not null references runs (id),
-    role text not null,       -- suite and template: bytes in `blobs`. weights, adapter and draft: the digest only
+    role text not null,       -- suite, template and import: bytes in `blobs`. weights, adapter and draft: the digest only
     path text not null,
     digest text not null,
     primary key (run_id, role, path)
 );
+
+-- What `lab import` read for a trial, in place of the request that the lab never saw.
+create table imported_rows (
+    trial_id integer primary key references trials (id),
+    digest text not null,     -- tells a row that was imported before
+    place text not null,      -- in its file, such as "line 7"
+    content text not null,    -- the whole row
+    answer text,
+    prompt_tokens integer,
+    completion_tokens integer,
+    seconds real,
+    first_token_seconds real
+);
+
+create index imported_rows_by_digest on imported_rows (digest);
 
 create table file_digests (
     path text primary key,

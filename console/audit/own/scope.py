@@ -1,0 +1,66 @@
+"""The part of the store under audit, and the faults found in it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from console.audit.findings import Finding, Verdict
+from console.store.db import Row, Store
+from console.text import counted, one_line
+
+_NAMED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    store: Store
+    # None is the whole store.
+    run_id: int | None
+
+    def runs(self) -> list[Row]:
+        return self.store.all(f"select * from runs where {self.where('id')} order by id")
+
+    def where(self, run_column: str = "run_id") -> str:
+        return "1" if self.run_id is None else f"{run_column} = {self.run_id:d}"
+
+    @property
+    def requests(self) -> str:
+        """A rescored run has no requests of its own, and rests on those of its parent."""
+        if self.run_id is None:
+            return "1"
+        turns = f"select value from trials, json_each(turns) where {self.where()} and json_valid(turns)"
+        return f"({self.where('requests.run_id')} or requests.id in ({turns}))"
+
+
+@dataclass(slots=True)
+class Faults:
+    """Counts them all, and names the first few."""
+
+    count: int = 0
+    named: list[str] = field(default_factory=list)
+
+    def add(self, *faults: str) -> None:
+        self.extend(faults)
+
+    def extend(self, faults: Iterable[str]) -> None:
+        for fault in faults:
+            self.count += 1
+            if len(self.named) < _NAMED:
+                self.named.append(one_line(fault, 300))
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        more = self.count - len(self.named)
+        return (*self.named, *[f"and {more:,} more"] * (more > 0))
+
+
+def conclude(summary: str, figures: Mapping[str, int], *worst_first: tuple[Verdict, Faults]) -> Finding:
+    """The first verdict that has a fault to show, or `holds`. All the evidence is kept."""
+    found = [(verdict, faults) for verdict, faults in worst_first if faults.count]
+    verdict, faults = found[0] if found else (Verdict.HOLDS, Faults())
+    if verdict is Verdict.BROKEN:
+        summary = f"{counted(faults.count, 'fault')}; {summary}"
+    return Finding(verdict, summary, tuple(line for _, each in found for line in each.evidence), figures)
+
+
+def trial_name(trial: Row) -> str:
+    return f"run {trial['run_id']}, trial {trial['id']} ({trial['case_id']} #{trial['repeat']})"

@@ -1,0 +1,42 @@
+"""Our store, or one run in it, as a subject of the audit."""
+
+from console.audit.findings import Finding, Question, Subject, Verdict
+from console.audit.own.denominator import denominator
+from console.audit.own.falsifiable import falsifiable
+from console.audit.own.holder import holder
+from console.audit.own.scope import Scope
+from console.audit.own.witness import changed_on_disk, witness
+from console.runs.records import get_run
+from console.store.db import Store
+from console.store.writers import settle
+
+_ASKED = {
+    Question.DENOMINATOR: denominator,
+    Question.HOLDER: holder,
+    Question.WITNESS: witness,
+    Question.FALSIFIABLE: falsifiable,
+}
+
+
+def audit_store(store: Store, run_id: int | None = None) -> Subject:
+    settle(store)
+    run = None if run_id is None else get_run(store, run_id)
+    scope = Scope(store, run_id)
+    changed = changed_on_disk(scope)
+    with store.snapshot():
+        size = store.value(f"select count(*) from requests where {scope.requests}")
+        checks = {question: ask(scope) for question, ask in _ASKED.items()}
+        is_empty = not size and not scope.runs()
+    for question, finding in checks.items():
+        # Nothing holds of nothing, and an imported run alone has no holder or witness at all.
+        if is_empty and finding.verdict is Verdict.HOLDS:
+            checks[question] = Finding(Verdict.ABSENT, "nothing is recorded yet")
+        elif (
+            run
+            and run["source"] == "import"
+            and question in {Question.HOLDER, Question.WITNESS}
+            and finding.verdict is Verdict.PARTIAL
+        ):
+            checks[question] = Finding(Verdict.ABSENT, finding.evidence[0])
+    name = store.path.name if run_id is None else f"run {run_id}"
+    return Subject(name, "requests", size, checks, notes=(changed,) if changed.count else ())

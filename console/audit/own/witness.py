@@ -1,0 +1,99 @@
+"""Every referenced digest is present, and its bytes hash to it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from console.audit.findings import Example, Finding, Note, Verdict
+from console.audit.own.scope import Faults, Scope, conclude, trial_name
+from console.digests import digest_of
+from console.store.settings import recall
+from console.text import counted
+from console.traffic.prune import PRUNED_UP_TO
+from console.weights.identity import file_digest
+
+_KEPT_ROLES = ("suite", "template", "import")
+
+
+def witness(scope: Scope) -> Finding:
+    store, broken, partial = scope.store, Faults(), Faults()
+    pruned_up_to = int(recall(store, PRUNED_UP_TO) or 0)
+    checked = pruned = 0
+    # A row for each digest, with one of the rows that name it; and whether every one of those may be pruned.
+    for digest, row, prunable, is_stored, content in store.execute(
+        "select named.digest, row, prunable, blobs.digest is not null, cast(content as blob) from"
+        f" (select digest, row, min(prunable) as prunable from ({_references(scope, pruned_up_to)})"
+        " where digest is not null group by digest) as named left join blobs using (digest)"
+    ):
+        checked += 1
+        if content is None and is_stored and prunable:
+            pruned += 1
+        elif content is None:
+            broken.add(f"{row}: the bytes of {digest[:12]} are missing")
+        elif digest_of(content) != digest:
+            broken.add(f"{row}: its bytes no longer hash to {digest[:12]}")
+    for trial in store.execute(
+        "select trials.* from trials join runs on runs.id = trials.run_id"
+        " left join requests on requests.id = request_id"
+        f" where {scope.where('runs.id')} and source != 'import' and outcome = 'scored' and reply is null"
+    ):
+        broken.add(f"{trial_name(trial)} is scored, and has no stored reply")
+    partial.extend(
+        f"run {run['id']} was imported: it has no prompts or raw replies"
+        for run in scope.runs()
+        if run["source"] == "import"
+    )
+    partial.extend(
+        [f"{counted(pruned, 'body', 'bodies')} of gateway requests were pruned: only digests are left"] * bool(pruned)
+    )
+    summary = f"{counted(checked, 'digest')} referenced, {checked - pruned:,} hashed again"
+    return conclude(
+        summary, {"digests": checked, "pruned": pruned}, (Verdict.BROKEN, broken), (Verdict.PARTIAL, partial)
+    )
+
+
+def _references(scope: Scope, pruned_up_to: int) -> str:
+    trial = "'run ' || run_id || ', trial ' || id || ' (' || case_id || ')'"
+    request = "'request ' || id || coalesce(' (run ' || run_id || ', ' || label || ')', '')"
+    prunable = f"run_id is null and id <= {pruned_up_to:d}"
+    return " union all ".join(
+        [
+            f"select plan as digest, 'run ' || id || ', plan' as row, 0 as prunable from runs"
+            f" where {scope.where('id')}",
+            *(
+                f"select {part}, 'the {part} of ' || {trial}, 0 from trials where {scope.where()}"
+                for part in ("prompt", "checks")
+            ),
+            *(
+                f"select {part}, 'the {part} of ' || {request}, {prunable} from requests where {scope.requests}"
+                for part in ("body", "reply")
+            ),
+            f"select digest, path || ' of run ' || run_id, 0 from run_files"
+            f" where {scope.where()} and role in {_KEPT_ROLES}",
+        ]
+    )
+
+
+def changed_on_disk(scope: Scope) -> Note:
+    """No fault: outliving the files is what a witness is for."""
+    changes = [Example(change) for change in _changes(scope)]
+    return Note("changed_on_disk", "Files that have changed on disk since", len(changes), tuple(changes))
+
+
+def _changes(scope: Scope) -> Iterator[str]:
+    for file in scope.store.all(
+        f"select path, digest, role, min(run_id) as run_id from run_files where {scope.where()} group by path, digest"
+    ):
+        path = Path(file["path"])
+        try:
+            if file_digest(scope.store, path) == file["digest"]:
+                continue
+            change = "has changed"
+        except OSError:
+            change = "is gone"
+        short = file["digest"][:12]
+        remedy = (
+            f"`lab cat {short}` gives its bytes"
+            if file["role"] in _KEPT_ROLES
+            else f"it was {short}; weights are not kept"
+        )
+        yield f"{path} {change} since run {file['run_id']}: {remedy}"

@@ -1,0 +1,53 @@
+"""The commands about stored content."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from console.cli.options import json_option, name_option
+
+
+@click.command()
+@click.argument("digest")
+@click.option(
+    "--output", "-o", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="Write a new file."
+)
+def cat(digest: str, output: Path | None) -> None:
+    """Give back the stored bytes with this digest, or its start."""
+    from console.cli.output import say
+    from console.store.db import open_store
+
+    content = open_store().get_by_prefix(digest)
+    if output:
+        with output.open("xb") as file:
+            file.write(content)
+    elif sys.stdout.isatty():
+        say(content.decode(errors="replace"))
+    else:
+        click.echo(content, nl=False)
+
+
+@click.command()
+@click.option("--older-than", "days", type=click.FloatRange(0, 36500), default=30, metavar="DAYS", help="Default 30.")
+@click.option("--yes", "-y", is_flag=True, help="Agree to free them.")
+@name_option
+@json_option
+def prune(days: float, yes: bool, name: str | None, as_json: bool) -> None:
+    """Free the bodies of old gateway requests, after a yes."""
+    from dataclasses import asdict
+
+    from console.cli.output import print_json, say, tell
+    from console.host.system import user_name
+    from console.store.db import open_store
+    from console.traffic import prune as engine
+
+    store, show = open_store(), tell if as_json else say
+    pruning = engine.plan_pruning(store, days)
+    show(f"Pruning would free {pruning.describe()}. Their rows and digests stay.")
+    agreed = pruning.bodies > 0 and (yes or (sys.stdin.isatty() and click.confirm("Free them?", err=True)))
+    if agreed:
+        engine.prune(store, pruning, name or user_name())
+    show("Freed." if agreed else "Nothing was freed." + " `lab prune --yes` does it." * (pruning.bodies > 0))
+    if as_json:
+        print_json(asdict(pruning) | {"pruned": agreed})

@@ -1,0 +1,54 @@
+"""The commands for starting out."""
+
+from pathlib import Path
+
+import click
+
+from console.cli.options import json_option
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(path_type=Path, file_okay=False))
+@json_option
+def init(folder: Path, as_json: bool) -> None:
+    """Write a commented registry and an example suite."""
+    from console.cli.output import print_json, say
+    from console.registry.edit import start_folder
+
+    files = start_folder(folder)
+    if as_json:
+        print_json([{"path": path, "written": written} for path, written in files.items()])
+        return
+    for path, written in files.items():
+        say(f"Wrote {path}" if written else f"Kept {path}, which was there already")
+    say(f"Next{'' if folder == Path() else f', in {folder}'}: edit them, then `lab run smollm example`.")
+
+
+@click.command()
+@click.argument("source")
+@click.option("--as", "--alias", "alias", metavar="ALIAS", help="Its name in the lab (default: from SOURCE).")
+@click.option("--model", metavar="NAME", help="Which of a server's models.")
+@click.option("--file", metavar="NAME", help="Which of a repository's GGUF files.")
+@click.option("--api-key-env", metavar="VARIABLE", help="The variable that holds a server's key.")
+@json_option
+def add(
+    source: str, alias: str | None, model: str | None, file: str | None, api_key_env: str | None, as_json: bool
+) -> None:
+    """Register a model from a hub id, a path or a server's URL."""
+    import re
+
+    from console.cli.output import print_json, say
+    from console.registry.edit import add_model, editable_registry
+    from console.weights.detect import detect_server, detect_weights
+
+    keys = detect_server(source, model, api_key_env) if "://" in source else detect_weights(source, file)
+    last_word = Path(str(keys.get("file") or keys["weights"])).name.removesuffix(".gguf")
+    alias = alias or re.sub(r"[^\w.]+", "-", last_word.lower()).strip("-.")
+    path = editable_registry()
+    table = add_model(path, alias, keys)
+    if as_json:
+        print_json(
+            {"alias": alias, "registry": path} | {key: value for key, value in keys.items() if value is not None}
+        )
+    else:
+        say(f"Added to {path}:\n\n{table}\n`lab start {alias}`, then `lab health {alias}`, tests these claims.")

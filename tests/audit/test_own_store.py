@@ -1,0 +1,166 @@
+"""The audit of our own store: clean when it should be, and broken in the right cell by each edit."""
+
+import json
+
+import httpx
+import pytest
+
+from tests.support.lab import case, eventually
+
+QUESTIONS = ("denominator", "holder", "witness", "falsifiable")
+REPLY_OF_B = "(select reply from requests where label = 's/b')"
+
+
+@pytest.fixture
+def ran(lab):
+    lab.json("run", "fake", lab.suite("s", [case("a"), case("b"), case("c", wanted="other")]))
+    lab.json("rerun", 1, "--case", "a")
+    return lab
+
+
+def checks(lab, *arguments, status=0):
+    return lab.json("audit", *arguments, status=status)["subjects"][0]["checks"]
+
+
+def verdicts(found):
+    return [found[question]["verdict"] for question in QUESTIONS]
+
+
+def ask(lab, text, client="editor"):
+    body = {"model": "fake", "messages": [{"role": "user", "content": text}]}
+    httpx.post(
+        f"{lab.url}/chat/completions", json=body, headers={"X-Lab-Client": client}, trust_env=False
+    ).raise_for_status()
+
+
+def test_an_empty_store_proves_nothing(lab):
+    assert verdicts(checks(lab)) == ["absent"] * 4
+
+
+def test_an_honest_store_holds(ran):
+    ran.json("rescore", 1)
+    for scope in ((), ("--run", 1), ("--run", 3)):
+        assert verdicts(checks(ran, *scope)) == ["holds"] * 4
+    found = checks(ran)
+    assert (found["denominator"]["planned"], found["denominator"]["arrived"]) == (7, 4)
+    assert (found["falsifiable"]["rescored"], found["falsifiable"]["failures"]) == (7, 2)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cells", "named"),
+    [
+        ("delete from trials where case_id = 'c'", ["denominator"], "run 1: the planned trial c #1 has no row"),
+        ("update trials set category = 'x' where case_id = 'c'", ["denominator"], "trial 3 (c #1) is not as the plan"),
+        (
+            "update trials set outcome = 'skipped', score = null where id = 3",
+            ["denominator", "falsifiable"],
+            "though it was answered",
+        ),
+        ("delete from runs where id = 2", ["denominator"], "run 2 is missing"),
+        ("delete from requests where id = 4", ["denominator", "witness", "falsifiable"], "request 4 is missing"),
+        ("update requests set state = 'in_flight' where id = 1", ["denominator"], "request 1 is in_flight"),
+        ("update requests set client = null where id = 2", ["holder"], "request 2 names no client"),
+        ("update runs set started_by = null where id = 1", ["holder"], "run 1 does not say who"),
+        ("update tickets set released_step = 9 where id = 1", ["holder"], "overlapped"),
+        (
+            f"update blobs set content = content || ' ' where digest = {REPLY_OF_B}",
+            ["witness"],
+            "the reply of request 2 (run 1, s/b)",
+        ),
+        (
+            f"update blobs set content = replace(content, '\"b\"', '\"x\"') where digest = {REPLY_OF_B}",
+            ["witness", "falsifiable"],
+            "request 2",
+        ),
+        (
+            "update blobs set content = null where digest = (select body from requests where id = 2)",
+            ["witness"],
+            "are missing",
+        ),
+        (
+            "update trials set score = 1 where case_id = 'c'",
+            ["falsifiable"],
+            "trial 3 (c #1) has the score 1.0, and its reply scores 0.0",
+        ),
+        ("update trials set reason = 'fine' where case_id = 'c'", ["falsifiable"], "has the verdict “fine”"),
+        (
+            "update final_scores set score = 1 where run_id = 1",
+            ["falsifiable"],
+            "run 1, s: it ended with the score 1.0",
+        ),
+    ],
+)
+def test_an_edit_breaks_the_right_cell_and_is_named(ran, edit, cells, named):
+    ran.store.execute(edit)
+    found = checks(ran, status=1)
+    assert [question for question in QUESTIONS if found[question]["verdict"] == "broken"] == cells
+    assert named in " ".join(found[cells[0]]["evidence"])
+
+
+def test_one_runs_fault_is_not_anothers(ran):
+    ran.store.execute("delete from trials where case_id = 'c'")
+    assert checks(ran, "--run", 1, status=1)["denominator"]["verdict"] == "broken"
+    assert verdicts(checks(ran, "--run", 2)) == ["holds"] * 4
+
+
+def test_a_check_that_passes_anything_is_useless(lab):
+    lab.json("run", "fake", lab.suite("s", [case("a", checks=[{"kind": "regex", "value": "."}])]))
+    found = checks(lab)["falsifiable"]
+    assert found["verdict"] == "useless"
+    assert "regex check" in found["evidence"][0]
+
+
+def test_a_changed_file_is_listed_and_its_bytes_come_back(ran):
+    path = ran.folder / "suites" / "s" / "suite.toml"
+    original = path.read_bytes()
+    path.write_text("gone")
+    subject = ran.json("audit")["subjects"][0]
+    assert subject["checks"]["witness"]["verdict"] == "holds"
+    [change] = subject["notes"][0]["examples"]
+    assert change["text"].startswith(f"{path} has changed since run 1")
+    digest = change["text"].partition("`lab cat ")[2][:12]
+    assert ran("cat", digest, "-o", "back.toml").status == 0
+    assert (ran.folder / "back.toml").read_bytes() == original
+    assert ran("cat", digest, "-o", path).status == 1
+    assert path.read_text() == "gone"
+
+
+def test_an_imported_run_is_reported_for_what_it_is(ran):
+    row = {"timestamp": "2026-08-19T10:15:00", "model": "m", "benchmark": "b", "test": "t", "quality_score": 1}
+    (ran.folder / "old.jsonl").write_text(json.dumps(row) + "\n")
+    ran.json("import", "old.jsonl")
+    assert verdicts(checks(ran)) == ["partial"] * 4
+    assert verdicts(checks(ran, "--run", 3)) == ["partial", "absent", "absent", "partial"]
+
+
+def test_one_name_for_different_programs_is_useless(lab):
+    lab.gateway()
+    with httpx.Client(headers={"X-Lab-Client": "agent"}, trust_env=False) as client:
+        for _ in range(2):
+            client.get(f"{lab.url}/models")
+        eventually(lambda: len(lab.rows("select 1 from requests where program is not null")) == 2)
+    assert checks(lab)["holder"]["verdict"] == "holds"
+    lab.store.execute("update requests set program = 'node agent.js[7] in app' where id = 2")
+    assert checks(lab)["holder"]["verdict"] == "useless"
+
+
+def test_prune_shows_first_then_frees_only_old_gateway_bodies(ran):
+    ran.gateway()
+    ask(ran, "Repeat exactly: private words")
+    ask(ran, "Repeat exactly: a")
+    ran.store.execute("update requests set arrived_at = '2020-01-01T00:00:00.000Z'")
+    ask(ran, "Repeat exactly: recent")
+    held = "select count(*) as n from blobs where instr(cast(content as text), ?)"
+
+    shown = ran.json("prune")
+    assert (shown["requests"], shown["pruned"]) == (2, False)
+    assert ran.rows(held, "private words") == [{"n": 2}]
+
+    assert ran.json("prune", "--yes")["bodies"] == shown["bodies"]
+    assert ran.rows(held, "private words") == [{"n": 0}]
+    assert ran.rows(held, "recent") == [{"n": 2}]
+    assert all(row["body"] and row["reply"] for row in ran.tail())
+    found = checks(ran)
+    assert verdicts(found) == ["holds", "holds", "partial", "holds"]
+    assert found["witness"]["pruned"] == shown["bodies"]
+    assert verdicts(checks(ran, "--run", 1)) == ["holds"] * 4
