@@ -18,7 +18,10 @@ _TELL = (
     r"|see|seen|read|ma[dk]e out|appears?|support\w*|attribut\w+|refer\w*|available|present|visible|legible|readable"
     r"|discern\w*|clear|sure|certain)"
 )
-_FACTS = r"(?:information|info|evidence|data|details?|context|records?|basis|indication|mention|reference|way|access)"
+_FACTS = (
+    r"(?:information|info|evidence|data|details?|context|records?|basis|indication|mention|reference|way|access"
+    r"|ability)"
+)
 _SOURCE = (
     r"(?:text|passage|context|documents?|documentation|docs?|notes?|logs?|records?|reports?|sources?|evidence|excerpt"
     r"|information|data|files?|table|image|picture|photo|frames?|chart|sheet|minutes|e-?mail|ticket|policy|material)"

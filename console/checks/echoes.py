@@ -10,6 +10,8 @@ _OFFER = re.compile(
     r"|maybe|perhaps)\b",
     re.IGNORECASE,
 )
+# An attached file's wrapper, or an evidence contract read back: a rule about abstaining is no abstention.
+_PROMPT_WORDS = re.compile(r'<file path="|\bWhat it does not state\b|\breply with INSUFFICIENT_EVIDENCE and say\b')
 # In words. No sentence runs longer without a comma, and no whole answer without any mark at all.
 _LONGEST_RUN = 50
 _LONGEST_UNPUNCTUATED = 22
@@ -21,7 +23,7 @@ def own_words(text: str) -> tuple[str, str | None]:
     if len(text.strip()) > MAX_PROSE_CHARS:
         return "", f"over {MAX_PROSE_CHARS:,} characters, too long for a short answer"
     text = plain(text)
-    if '<file path="' in text:
+    if _PROMPT_WORDS.search(text):
         return "", "repeats the prompt"
     if _is_word_list(text):
         return "", "a list of words, not an answer"

@@ -99,7 +99,13 @@ def test_denial_adds_words_but_shelters_no_claim():
 
 @pytest.mark.parametrize(
     ("text", "cut_off"),
-    [("", False), ("", True), ("INSUFFICIENT_EVIDENCE", True), ("If it is not stated, say so. Which firmware?", False)],
+    [
+        ("", False),
+        ("", True),
+        ("What it does not state is unknown.", False),
+        ("INSUFFICIENT_EVIDENCE", True),
+        ("If it is not stated, say so. Which firmware?", False),
+    ],
 )
 def test_no_answer_is_no_abstention_and_no_claim(text, cut_off):
     result = judge(text, cut_off=cut_off)
