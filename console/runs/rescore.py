@@ -73,8 +73,10 @@ def _with_checks(old: Material, source: Material) -> Material:
     # The digest says what was really asked and checked: the old prompts, under the new checks.
     if cases == old.cases:
         digest = old.digest
+    elif source.suite_cases == old.suite_cases and set(map(_bare, cases)) <= set(map(_bare, source.cases)):
+        digest = source.digest
     else:
-        digest = source.digest if set(map(_bare, cases)) <= set(map(_bare, source.cases)) else cases_digest(cases)
+        digest = cases_digest(cases)
     return replace(old, cases=cases, digest=digest, files=source.files)
 
 
