@@ -2,16 +2,31 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 
-from console.compare.comparison import Comparison
+from console.compare.comparison import CasePair, Comparison
+from console.compare.diffs import Diff
 from console.compare.offers import Offer
-from console.runs.facts import Facts, headline, speed_facts
-from console.text import counted
+from console.compare.sentence import p_text, signed, signed_span
+from console.runs.facts import Facts, speed_facts
+from console.text import counted, out_of_ten, span_of_ten
+
+# A header, and rows.
+Table = tuple[tuple[str, ...], Sequence[tuple[str, ...]]]
+CASE_HEADER = ("case", "category", "A", "B", "change")
 
 
 def side_facts(comparison: Comparison) -> Facts:
     runs = {"A": comparison.a.run, "B": comparison.b.run}
-    return [(side, f"run {run.id} · {run.model} · {run.suite} · {headline(run)}") for side, run in runs.items()]
+    return [
+        (
+            side,
+            " · ".join(
+                [f"run {run.id}", run.model, run.suite, out_of_ten(run.score), run.counts.describe(), *run.remarks]
+            ),
+        )
+        for side, run in runs.items()
+    ]
 
 
 def change_facts(comparison: Comparison) -> Facts:
@@ -51,3 +66,32 @@ def next_pair(comparison: Comparison, offer: Offer, run_id: int) -> tuple[int, i
 
 def _next(comparison: Comparison, offer: Offer) -> list[str]:
     return ["compare", *map(str, next_pair(comparison, offer, offer.run))] if offer.run else offer.arguments
+
+
+def category_table(comparison: Comparison) -> Table:
+    rows = [
+        (
+            name,
+            f"{each.paired:,}",
+            f"{out_of_ten(each.score_a)} ({span_of_ten(each.interval_a)})",
+            f"{out_of_ten(each.score_b)} ({span_of_ten(each.interval_b)})",
+            signed(each.delta),
+            signed_span(each.interval),
+            p_text(each.p_value),
+            each.verdict,
+        )
+        for name, each in comparison.categories.items()
+    ]
+    allowing = f", allowing for {len(rows):,}" * (len(rows) > 1)
+    return ("category", "paired", "A", "B", "B − A", f"95%{allowing}", "p", "verdict"), rows
+
+
+def case_cells(case: CasePair) -> tuple[str, ...]:
+    """Under CASE_HEADER."""
+    change = case.change + ", flipped" * case.flipped
+    return case.case, case.category, out_of_ten(case.score_a), out_of_ten(case.score_b), change
+
+
+def diff_title(diff: Diff) -> str:
+    cases = ", ".join(diff.cases) if len(diff.cases) <= 3 else counted(len(diff.cases), "case")
+    return f"{' · '.join(dict.fromkeys([diff.what, diff.part]))} · {cases}"

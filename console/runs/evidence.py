@@ -84,14 +84,17 @@ def _imported(store: Store, trial: Row) -> Evidence:
     found = {"kind": "imported", "score": trial["score"], "reason": reason, "details": {row["place"]: row["content"]}}
     seconds = {"first token": row["first_token_seconds"], "in all": row["seconds"]}
     return Evidence(
-        *(trial[key] for key in ("id", "run_id", "case_id", "repeat", "outcome", "score", "reason")),
+        trial=trial["id"],
+        run=trial["run_id"],
+        case=trial["case_id"],
+        **{key: trial[key] for key in ("repeat", "outcome", "score", "reason")},
         messages=[],
         reasoning="",
         answer=row["answer"] or "",
         verdicts=[found],
         timings={name: duration(value) for name, value in seconds.items() if value is not None},
         digests={},
-    )  # type: ignore[misc]
+    )
 
 
 def readable_messages(body: dict[str, Any]) -> list[tuple[str, str]]:

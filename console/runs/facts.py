@@ -49,7 +49,9 @@ def provenance_facts(summary: Summary) -> Facts:
         "suite digest": known["suite_digest"],
         "host": known["host"] and _joined(*(known["host"].get(key) for key in ("name", "system", "processor"))),
         "started": _joined(summary.created_at, summary.started_by and f"by {summary.started_by}"),
-        "lab": known["lab_version"],
+        "imported from": known.get("imported_from"),
+        "file digest": known.get("imported_digest"),
+        "imported by lab" if summary.source == "import" else "lab": known["lab_version"],
     }
     return [(label, text) for label, text in facts.items() if text]
 

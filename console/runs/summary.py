@@ -12,6 +12,11 @@ from console.text import UNKNOWN, counted, duration, gibibytes
 
 # Servers reuse the template's first tokens for every prompt. That is not a cached prompt.
 _CACHED_SHARE = 0.5
+# An imported row's tokens a second include prefill, so they are not given as ours.
+_IMPORTED = (
+    "(select *, null as cached_tokens, null as first_answer_seconds, null as tokens_per_second from imported_rows)"
+    " on trial_id = trials.id"
+)
 _PROVENANCE = (
     *("weights", "weights_revision", "weights_digest", "adapter_digest", "runtime", "server_version", "suite_path"),
     *("suite_digest", "plan", "seed", "tool_mode", "device", "lab_version"),
@@ -138,17 +143,18 @@ def summarise(store: Store, run_id: int) -> Summary:
             stability=_stability(trials),
             speed=measure_speed(trials, run["concurrency"]),
             memory=peak_memory(store, run_id),
-            provenance=_provenance(run),
+            provenance=_provenance(run) | _imported_file(store, run_id),
             events=[f"{event['kind']}: {event['detail']}" for event in events],
             trials=trials,
         )
 
 
 def read_trials(store: Store, run_id: int) -> list[Trial]:
+    imported = store.value("select source = 'import' from runs where id = ?", run_id)
     rows = store.execute(
         "select case_id, repeat, outcome, score, reason, contended_by, trials.id, category, origin, difficulty, fault,"
         " seed, prompt_tokens, completion_tokens, cached_tokens, seconds, first_token_seconds, first_answer_seconds,"
-        " tokens_per_second from trials left join requests on requests.id = request_id"
+        f" tokens_per_second from trials left join {_IMPORTED if imported else 'requests on requests.id = request_id'}"
         " where trials.run_id = ? order by position",
         run_id,
     )
@@ -219,6 +225,11 @@ def peak_memory(store: Store, run_id: int) -> PeakMemory | None:
         run_id,
     )[0]
     return PeakMemory(*peaks) if peaks[0] else None
+
+
+def _imported_file(store: Store, run_id: int) -> dict[str, str]:
+    file = store.one("select path, digest from run_files where run_id = ? and role = 'import'", run_id)
+    return {"imported_from": file["path"], "imported_digest": file["digest"]} if file else {}
 
 
 def _provenance(run: Row) -> dict[str, Any]:

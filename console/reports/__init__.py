@@ -1,0 +1,1 @@
+"""Runs and comparisons as plots and as files."""

@@ -1,0 +1,104 @@
+"""The scoreboard, a model's history, and the versions of a suite."""
+
+from console.compare.scoreboard import model_entries, scoreboard
+from console.compare.versions import OtherVersion, other_version, suite_diff
+from console.paths import ASSETS
+from console.suites.load import load_suite
+from tests.support.lab import case
+from tests.support.pupils import numbered, sit
+
+
+def runs_on(lab):
+    return [(board["suite"], [each["run"]["id"] for each in board["entries"]]) for board in lab.json("scoreboard")]
+
+
+def test_versions_are_never_pooled_and_what_differs_is_said(lab):
+    sit(lab, lab.suite("s", numbered(2)), fails={"c0"})
+    sit(lab, lab.suite("s", version="v2", extends="s", system="Be exact."))
+    sit(lab, "s", "--temperature", 0.5, model="new")
+    assert runs_on(lab) == [("s-v2", [2]), ("s", [3, 1])]
+    newest, older = model_entries(scoreboard(lab.store), "fake")
+    assert (newest.against_newest, older.against_newest, older.newest_run) == ([], ["prompt"], 2)
+    assert "other sampling than new · other prompt than run 2" in lab("scoreboard").out
+
+
+def test_an_edited_suite_gets_a_board_of_its_own_until_all_have_run_it(lab):
+    lab.suite("s", numbered(2))
+    sit(lab, "s"), sit(lab, "s", model="new")
+    sit(lab, lab.suite("s", numbered(3)))
+    assert runs_on(lab) == [("s", [3]), ("s", [1, 2])]
+    assert [each.run.id for each in model_entries(scoreboard(lab.store), "fake")] == [3]
+    sit(lab, "s", model="new")
+    assert runs_on(lab) == [("s", [3, 4])]
+    assert [each["rank"] for each in lab.json("scoreboard")[0]["entries"]] == [1, 1]
+
+
+def test_chosen_cases_a_broken_run_and_old_replies_rescored_displace_nothing(lab):
+    lab.suite("s", numbered(3))
+    sit(lab, "s"), sit(lab, "s", fails={"c0"}), sit(lab, "s", "--limit", 2), sit(lab, "s", errs={"c0"})
+    lab.json("rescore", 1)
+    sit(lab, "s", model="new", errs={"c0"})
+    assert runs_on(lab) == [("s", [2, 6])]
+    assert [each["rank"] for each in lab.json("scoreboard")[0]["entries"]] == [None, None]
+
+
+def test_models_are_ranked_only_on_categories_that_all_of_them_ran(lab):
+    lab.model("eyes", multimodal=True)
+    suite = lab.suite("s", [*numbered(4), case("eye", category="vision", images=[ASSETS / "probes" / "red.png"])])
+    sit(lab, suite, fails={"c0"})
+    sit(lab, suite, model="eyes", fails={"eye"})
+    (board,) = lab.json("scoreboard")
+    assert board["ranked_on"] == ["s"]
+    assert [(each["run"]["model"], each["run"]["score"], each["rank"]) for each in board["entries"]] == [
+        *(("eyes", 0.5, 1), ("fake", 0.75, 2))
+    ]
+    assert "Ranked only on what all of them ran (s): eyes 10.00, fake 7.50" in lab("scoreboard").out
+
+
+def test_history_is_marked_where_the_suite_changed(lab):
+    sit(lab, lab.suite("s", numbered(2)), fails={"c0"})
+    sit(lab, "s", "--temperature", 1)
+    sit(lab, lab.suite("s", version="v2", extends="s", system="Be exact."), "--temperature", 1)
+    sit(lab, lab.suite("other", numbered(1, "o")))
+    assert list(lab.json("history", "fake")) == ["other", "s"]
+    points = lab.json("history", "fake", "s-v2")["s"]
+    assert [(each["changed"], each["suite_changed"]) for each in points] == [
+        *(([], False), (["sampling"], False), (["prompt"], True))
+    ]
+    printed = lab("history", "fake", "s").out
+    assert (printed.count("●"), printed.count("the suite changed: other prompt")) == (3, 1)
+    wrong = lab("history", "fkae")
+    assert (wrong.status, "Did you mean 'fake'" in wrong.err) == (2, True)
+
+
+def test_an_empty_scoreboard_says_what_to_do(lab):
+    assert (lab.json("scoreboard"), "lab run" in lab("scoreboard").out) == ([], True)
+
+
+def test_the_other_version_is_found_with_the_run_to_compare(lab):
+    sit(lab, lab.suite("s", numbered(2)))
+    assert other_version(lab.store, 1) is None
+    v2, v10 = (lab.suite("s", version=version, extends="s", system=version) for version in ("v2", "v10"))
+    sit(lab, v2, model="new")
+    assert other_version(lab.store, 1) == OtherVersion(v2, None, is_older=False)
+    sit(lab, v2), sit(lab, v2, "--limit", 1), sit(lab, v10)
+    assert other_version(lab.store, 1) == OtherVersion(v2, 3, is_older=False)
+    assert other_version(lab.store, 3) == OtherVersion("s", 1, is_older=True)
+    assert other_version(lab.store, 5) == OtherVersion(v2, 3, is_older=True)
+
+
+def test_two_suites_differ_by_their_edits_grouped(lab):
+    before = load_suite(lab.suite("s", numbered(3)))
+    cases = [case("c0"), case("c1", wanted="else"), case("new")]
+    found = suite_diff(before, load_suite(lab.suite("s", cases, version="v2", system="Be exact.")))
+    assert (found.changed, found.shared, found.removed, found.added) == (
+        ["prompt", "checks", "cases"],
+        2,
+        ["c2"],
+        ["new"],
+    )
+    assert [(diff.cases, [line for line in diff.lines if line[0] != " "]) for diff in found.diffs] == [
+        (["c0", "c1"], ["+Be exact."]),
+        (["c1"], ['-value = "c1"', '+value = "else"']),
+    ]
+    assert suite_diff(before, before).changed == []
