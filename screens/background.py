@@ -14,6 +14,7 @@ from console.store.faults import EXPECTED, explain
 Result = TypeVar("Result")
 Job = Callable[[Store], Result]
 
+_RETRY_SECONDS = 2
 _readers = ThreadPoolExecutor(4, thread_name_prefix="reader")
 
 
@@ -71,7 +72,8 @@ class Feed(Generic[Result]):
         self._changed.set()
 
     async def run(self, visible: asyncio.Event | None, complain: Callable[[str], None]) -> None:
-        complaint = tick = None
+        complaint: str | None = None
+        tick: float | None = None
         while True:
             if visible:
                 await visible.wait()
@@ -85,6 +87,7 @@ class Feed(Generic[Result]):
                     tick = self._tick(result)
                 complaint = None
             except Exception as error:  # noqa: BLE001 - an error is a message, never a crash
+                tick = _RETRY_SECONDS
                 if complaint != (complaint := words_for(error)):
                     complain(complaint)
             # A slow look earns a longer pause, so that no pane can keep a core busy.

@@ -65,14 +65,26 @@ def _request_progress(request: Request) -> Span:
     return request.progress, "bad" if troubled else "accent" if request.is_open else "dim"
 
 
+def _request_subject(request: Request) -> Span:
+    label = request.label or request.endpoint
+    return label.rpartition("/")[2] if request.run_id else label
+
+
 def request_columns() -> list[Column[Request]]:
     return [
         Column("id", lambda request: (str(request.id), "dim"), 7, right=True, needs=130),
         Column("at", lambda request: (local_time(request.arrived_at, "%H:%M:%S"), "dim"), 8, needs=110),
         Column("state", _request_state, 11, 15),
-        Column("client", lambda request: request.client or UNKNOWN, 8, 44),
+        Column("client", lambda request: request.client or UNKNOWN, 6, 44),
         Column("model", lambda request: request.model or UNKNOWN, 10, 22, needs=95),
-        Column("what", lambda request: request.label or request.endpoint, 14, 44),
+        Column(
+            "category",
+            lambda request: ((request.label or "").rpartition("/")[0] if request.run_id else "", "dim"),
+            8,
+            20,
+            needs=120,
+        ),
+        Column("what", _request_subject, 14, 36),
         Column("time", lambda request: duration(request.seconds), 6, right=True),
         Column("progress", _request_progress, 24),
     ]

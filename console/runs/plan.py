@@ -7,13 +7,13 @@ from typing import Any
 
 import orjson
 
-from console import __version__
 from console.clock import timestamp
 from console.digests import canonical
 from console.errors import LabError
 from console.host.system import describe_host
 from console.limits import MAX_TRIALS
 from console.registry.schema import Model
+from console.runs.judge_version import lab_version
 from console.runs.material import Material
 from console.runs.provenance import Provenance
 from console.runs.records import Outcome, json_column
@@ -95,7 +95,7 @@ def store_plan(
             suite_path=material.path,
             # The plan is kept apart from the trials, so that the audit can name one that has gone.
             plan=store.put(canonical({"repeats": repeats, "columns": _PLAN_COLUMNS, "cases": entries})),
-            lab_version=__version__,
+            lab_version=lab_version(),
             writer_id=writer.id,
             **columns,
         )

@@ -52,7 +52,7 @@ _CATEGORY_COLUMNS: list[Column[_Category]] = [
     *_side_columns("b"),
     Column("B − A", lambda row: signed(row[1].delta), 6, right=True, needs=85),
     Column("95%", lambda row: (signed_span(row[1].interval), "dim"), 16, needs=105),
-    Column("p", lambda row: (p_text(row[1].p_value), "dim"), 7, needs=112),
+    Column("p", lambda row: (p_text(row[1].p_value), "dim"), 9, needs=120),
     Column("verdict", lambda row: _change(row[1].verdict), 12),
 ]
 _CASE_COLUMNS: list[Column[CasePair]] = [
@@ -83,12 +83,21 @@ class ComparisonPage(Page):
         self.verdict = Reader(id="verdict")
         self.categories = Rows("Categories", _CATEGORY_COLUMNS, lambda row: row[0], id="categories")
         self.cases = Rows("Cases", _CASE_COLUMNS, lambda case: (case.case, case.category), id="cases")
-        self.figures = Reader("Beside the scores", id="figures").add_class("wide-only")
+        self.figures = Reader("Beside the scores", id="figures")
+        self.edits = Reader("Prompts and checks, from A to B", id="edits")
         self.follow(Feed(self._look, self._show, version=runs_version))
+        self._edit_feed = self.follow(
+            Feed(lambda store: self._diff(store) if self.edits.room else [], self.edits.show, pause=None)
+        )
 
     def panes(self) -> Iterable[Widget]:
         yield self.verdict
-        yield Horizontal(Vertical(self.categories, self.cases, id="numbers"), self.figures)
+        yield Horizontal(
+            Vertical(self.categories, self.cases, id="numbers"), Vertical(self.figures, self.edits, classes="wide-only")
+        )
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._edit_feed.refresh)
 
     def _look(self, store: Store) -> Comparison:
         return compare(store, *self.pair)
@@ -130,13 +139,11 @@ class ComparisonPage(Page):
         elif self.comparison and self.cases.current:
             self.app.push_screen(Answers(self.comparison, self.cases.current))
 
-    def action_diff(self) -> None:
-        def look(store: Store) -> list[Block]:
-            return diff_blocks(
-                diffs_text(run_diffs(store, *self.pair)).strip() or "No prompt or check on record differs."
-            )
+    def _diff(self, store: Store) -> list[Block]:
+        return diff_blocks(diffs_text(run_diffs(store, *self.pair)).strip() or "No prompt or check on record differs.")
 
-        self.app.push_screen(TextPage(f"From run {self.pair[0]} to run {self.pair[1]}", look))
+    def action_diff(self) -> None:
+        self.app.push_screen(TextPage(f"From run {self.pair[0]} to run {self.pair[1]}", self._diff))
 
     def action_figures(self) -> None:
         self.app.push_screen(TextPage("Beside the scores", lambda _: self.figures.blocks))

@@ -10,6 +10,7 @@ from screens.widgets.spans import Span, joined
 
 _SPARKS = "▁▂▃▄▅▆▇█"
 _ROOMY = 70
+_REMEMBERED_SAMPLES = 24
 
 
 class GpuPane(Reader):
@@ -17,7 +18,7 @@ class GpuPane(Reader):
         super().__init__("GPU", id="gpu")
         self._occupancy: Occupancy | None = None
         self._machine: Machine | None = None
-        self._used: deque[float] = deque(maxlen=24)
+        self._used: deque[float] = deque(maxlen=_REMEMBERED_SAMPLES)
 
     def show_occupancy(self, occupancy: Occupancy) -> None:
         self._occupancy = occupancy

@@ -95,6 +95,7 @@ class Overview(keys.RunPage):
     def __init__(self) -> None:
         super().__init__()
         self.models = Rows("Models", _MODEL_COLUMNS, lambda row: row.model.alias, id="models", header=False)
+        self.models.empty = "No models to show. Press e to edit the registry."
         self.gpu = GpuPane()
         self.scores = Rows(
             "Scores",
@@ -144,7 +145,7 @@ class Overview(keys.RunPage):
         return keys.Target(latest) if latest else None
 
     def _show_models(self, rows: list[ModelRow]) -> None:
-        self.models.show(rows, "No models. Press e to edit the registry.")
+        self.models.show(rows, self.models.empty)
         if not self._has_chosen and self._model_source.last_run:
             self.models.select(self._model_source.last_run)
             self._has_chosen = True
@@ -156,7 +157,8 @@ class Overview(keys.RunPage):
 
     def _describe_model(self) -> None:
         row = self.models.current
-        about = [row.model.runtime, file_size(row.size_bytes), *row.model.capabilities[1:]] if row else []
+        size = [file_size(row.size_bytes)] if row and row.size_bytes else []
+        about = [row.model.runtime, *size, *row.model.capabilities[1:]] if row else []
         self.models.set_title(
             "Models", " ".join(about) if self.has_class("-narrow") else row.model.weights if row else ""
         )
@@ -168,6 +170,7 @@ class Overview(keys.RunPage):
     def _show_scores(self, found: tuple[str | None, list[ScoreRow], bool]) -> None:
         alias, rows, any_runs = found
         self._store_is_empty = not any_runs
+        self.scores.styles.height = max(len(rows), 5) + 2
         self.scores.set_title(f"Scores · {alias}" if alias else "Scores")
         self.scores.show(rows, f"{alias} has no scores yet. Press n to start a run." if any_runs else self._offer())
 

@@ -86,7 +86,7 @@ class Requests(Page):
         super().show_gateway()
         gateway = self.lab.gateway
         url: list[Span] = [("Give each client ", "dim"), (gateway.url_for("NAME") if gateway else "", "accent")]
-        covers = "Only runs, probes and the gateway show here, not what goes straight to a server."
+        covers = "Traffic that goes straight to a server, and not by the gateway, is not here."
         self.address.show([url if gateway else ("The gateway is off. Press w to start it.", "warn"), (covers, "dim")])
 
     def _look(self, store: Store) -> _Tail:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
 from console.live.runs import runs_version
@@ -61,9 +61,8 @@ class RunDetail(keys.RunPage):
     def __init__(self, run_id: int, category: str | None = None) -> None:
         super().__init__()
         self.summary: Summary | None = None
-        self.headline = Reader(f"Run {run_id}", id="headline")
         self.categories = Rows("Categories", _CATEGORY_COLUMNS, lambda row: row[0], id="categories", header=False)
-        self.facts = Reader("Beside the score", id="facts")
+        self.facts = Reader(f"Run {run_id}", id="facts")
         self.trials = Rows("Trials", _TRIAL_COLUMNS, lambda trial: trial.id, id="trials")
         self.preview = Reader("Answer", id="preview").add_class("wide-only")
         self._category = category
@@ -79,8 +78,7 @@ class RunDetail(keys.RunPage):
         )
 
     def panes(self) -> Iterable[Widget]:
-        yield self.headline
-        yield Horizontal(self.categories, self.facts, id="top")
+        yield Container(self.facts, self.categories, id="top", classes="pair")
         yield Horizontal(self.trials, self.preview)
 
     def target(self) -> keys.Target | None:
@@ -94,17 +92,17 @@ class RunDetail(keys.RunPage):
 
     def _show(self, run: Summary) -> None:
         self.summary = run
-        self.headline.set_title(f"Run {run.id} · {run.model} · {run.suite}")
-        self.headline.show(
-            [[state(run.status), "  ", (headline(run), "strong")], Prose(run.error or run.phase or "", "warn")]
-        )
+        self.facts.set_title(f"Run {run.id} · {run.model} · {run.suite} · {run.status}")
+        note = run.error or run.phase
+        facts = labelled(result_facts(run) + provenance_facts(run))
+        self.facts.show([Prose(headline(run), "strong"), *([Prose(note, "warn")] if note else []), *facts])
         self.categories.show(list(run.categories.items()))
-        self.facts.show(labelled(result_facts(run) + provenance_facts(run)))
+        self.categories.styles.height = len(run.categories) + 2
         self.filtered()
 
     def filtered(self) -> None:
         trials = self.summary.trials if self.summary else []
-        shown = [trial for trial in trials if self._category in {None, trial.category}] if self._category else trials
+        shown = [trial for trial in trials if trial.category == self._category] if self._category else trials
         if self.words:
             shown = [
                 each

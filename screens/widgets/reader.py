@@ -77,7 +77,7 @@ class Reader(Toned, can_focus=True):
         self.blocks = blocks
         self._lay_out()
         if self._follows and (is_new or at_end):
-            self.scroll_end(animate=False, immediate=True)
+            self._scroll_to_end()
         elif is_new:
             self.scroll_home(animate=False, immediate=True)
 
@@ -85,7 +85,11 @@ class Reader(Toned, can_focus=True):
         if self._wrapped_at != self.room:
             self._lay_out()
             if self._follows:
-                self.scroll_end(animate=False)
+                self._scroll_to_end()
+
+    def _scroll_to_end(self) -> None:
+        # Forced, since the scroll bar that would allow it may not be there yet.
+        self.scroll_to(y=len(self.lines), animate=False, immediate=True, force=True)
 
     def _lay_out(self) -> None:
         self._wrapped_at = self.room

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
@@ -19,6 +20,7 @@ from screens.widgets.wrapping import wrap
 
 Item = TypeVar("Item")
 _GUTTER = 2
+_ROOMY = 130
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,15 +156,20 @@ class Rows(Toned, Generic[Item], can_focus=True):
         if top != self.scroll_offset.y and self.size.height:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
+    def _gap(self, column: Column[Item]) -> int:
+        return 2 if column.right or self.room >= _ROOMY else 1
+
     def _lay_out(self) -> None:
         columns = [column for column in self._columns if self.room >= column.needs]
-        spare = self.room - _GUTTER - sum(column.least + 1 for column in columns) + 1
+        spare = (
+            self.room - _GUTTER - sum(column.least + self._gap(column) for column in columns[:-1]) - columns[-1].least
+        )
         widest = {id(column): width for column, width in self._shown}
         self._shown = []
         for column in columns:
             wanted = column.most
             if column is not columns[-1] and wanted:
-                longest = max((len(plain(column.cell(item))) + 1 for item in self.items[:60]), default=0)
+                longest = max((cell_len(plain(column.cell(item))) for item in self.items[:60]), default=0)
                 # It never shrinks again, or a live table would twitch.
                 wanted = min(wanted, max(longest, widest.get(id(column), 0)))
             extra = spare if column is columns[-1] and not column.right else max(min(wanted - column.least, spare), 0)
@@ -187,7 +194,10 @@ class Rows(Toned, Generic[Item], can_focus=True):
 
     def _draw_row(self, gutter: str, cells: list[Line], *, lit: bool = False) -> Strip:
         over = self.tone("cursor").background_style if lit else None
-        strips, gap = [self.draw((gutter, "accent"), _GUTTER, over=over)], self.draw("", 1, over=over)
+        strips = [self.draw((gutter, "accent"), _GUTTER, over=over)]
         for (column, width), cell in zip(self._shown, cells, strict=True):
-            strips += [self.draw(cell, width, right=column.right, over=over), gap]
+            strips += [
+                self.draw(cell, width, right=column.right, over=over),
+                self.draw("", self._gap(column), over=over),
+            ]
         return Strip.join(strips).crop_extend(0, self.room, self.tone("plain") + over)

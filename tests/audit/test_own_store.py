@@ -103,6 +103,12 @@ def test_one_runs_fault_is_not_anothers(ran):
     assert verdicts(checks(ran, "--run", 2)) == ["holds"] * 4
 
 
+def test_a_verdict_of_other_code_is_not_called_a_lie(ran):
+    ran.store.execute("update trials set reason = 'as it was worded then' where case_id = 'c'")
+    ran.store.execute("update runs set lab_version = '0.1.0+00000000'")
+    assert checks(ran)["falsifiable"]["verdict"] == "partial"
+
+
 def test_a_check_that_passes_anything_is_useless(lab):
     lab.json("run", "fake", lab.suite("s", [case("a", checks=[{"kind": "regex", "value": "."}])]))
     found = checks(lab)["falsifiable"]

@@ -97,7 +97,7 @@ def test_a_run_records_its_weights_by_digest_and_notices_an_edit_in_place(lab):
     run = lab.json("run", "own", lab.suite("s", [case("a", "!status 400")]), status=1)
     known = run["provenance"]
     assert known["weights_digest"] == hashlib.sha256(b"one").hexdigest()
-    assert (known["lab_version"], known["sampling"]) == (__version__, {"temperature": 0, "top_p": 1})
+    assert (known["lab_version"].partition("+")[0], known["sampling"]) == (__version__, {"temperature": 0, "top_p": 1})
     assert known["host"]["memory_bytes"] > 0
     assert "hush" not in str(run)
     assert lab.json("status")["holder"] is None, "a headless run stops the server that it started"

@@ -9,12 +9,12 @@ from typing import Any
 
 import orjson
 
-from console import __version__
 from console.audit.findings import Finding, Verdict
 from console.audit.own.scope import Faults, Scope, conclude, trial_name
 from console.checks.base import Answer, CannotJudge, Check
 from console.checks.catalog import decode_checks
 from console.errors import LabError
+from console.runs.judge_version import lab_version
 from console.runs.judging import Result, judge, replay
 from console.store.db import Row, Store
 from console.suites.case import Prompt
@@ -110,7 +110,7 @@ def _compare(run: Row, trial: Row, again: Result, tally: _Tally) -> None:
         fault = f"has the verdict {quoted(trial['reason'] or '')}, and its reply gets {quoted(again['reason'])}"
     else:
         return
-    if run["lab_version"] == __version__:
+    if run["lab_version"] == lab_version():
         tally.broken.add(f"{trial_name(trial)} {fault}")
     else:
         tally.unproved.add(f"{trial_name(trial)} {fault}. Lab {run['lab_version']} judged it, and checks change")

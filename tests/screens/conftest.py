@@ -1,0 +1,37 @@
+import pytest
+
+from tests.support.lab import case
+from tests.support.scripted import Say, obey
+
+CASES = [
+    case("sum", "4", category="arithmetic"),
+    case("product", "6", wanted="8", category="arithmetic"),
+    case("capital", "Paris", category="knowledge"),
+    case("owner", "Ada", wanted="unknown", category="knowledge"),
+]
+
+
+@pytest.fixture
+def versions(lab):
+    """The suites `qa` and `qa-v2`. Under v2's prompt the model gets `owner` right."""
+    lab.suite("qa", CASES, system="Answer.")
+    lab.suite("qa", version="v2", extends="qa", system="Answer from the evidence.")
+
+    def answer(body):
+        strict = "evidence" in body["messages"][0]["content"]
+        return Say("unknown") if strict and body["messages"][-1]["content"].endswith("Ada") else obey(body)
+
+    lab.server.script = answer
+    return lab
+
+
+@pytest.fixture
+def one_run(versions):
+    versions.json("run", "fake", "qa")
+    return versions
+
+
+@pytest.fixture
+def two_runs(one_run):
+    one_run.json("run", "fake", "qa-v2")
+    return one_run

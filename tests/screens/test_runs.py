@@ -1,0 +1,121 @@
+"""Runs, trials and comparisons."""
+
+import pytest
+
+from tests.support.lab import case
+from tests.support.pilot import console
+from tests.support.scripted import Say
+
+HOSTILE = "[/bold] [@click=app.quit]x \x1b]0;owned\x07\x1b[2J 漢字 \u202e"
+
+
+async def test_a_run_opens_to_its_trials_and_a_trial_to_its_evidence(two_runs):
+    async with console() as operator:
+        await operator.presses("2", sees=["qa-v2", "2 runs"])
+        await operator.presses("j", "enter", sees=["Run 1 · fake · qa · complete", "5.00  4 of 4", "product"])
+        await operator.presses("slash", *"wrong", "enter", sees="2 of 4 match “wrong”")
+        await operator.presses("enter", sees=["Repeat exactly: 6", "✗ exact: expected exactly “8”, found “6”"])
+        await operator.presses("y")
+        await operator.until(lambda: "── digests" in operator.app.clipboard)
+        await operator.presses("r")
+        await operator.is_told("Run 3 is complete: 0.00  1 of 1 · 1 of the suite's 4 cases")
+        await operator.presses("escape", "escape", "escape", sees="3 runs")
+        assert operator.page.history.current.id == 1, "the cursor stays with its run as another comes"
+
+
+async def test_runs_are_filtered_and_sorted(two_runs):
+    two_runs.store.execute("update final_scores set score = 1 where run_id = 1")
+    async with console() as operator:
+        await operator.presses("2", sees="2 runs")
+        await operator.presses("o", sees="by score")
+        assert [run.id for run in operator.page.history.items] == [1, 2]
+        await operator.presses("slash", *"v2 fake", "enter", sees="1 run with “v2 fake”")
+        await operator.presses("slash", *"%'", sees="No run matches")
+        await operator.presses("escape", sees="2 runs")
+
+
+async def test_one_key_runs_the_other_version_and_opens_the_comparison(one_run):
+    async with console() as operator:
+        await operator.sees("arithmetic")
+        await operator.presses(
+            "v", sees=["A run 1 fake qa → B run 2 fake qa-v2", "prompt: in 4 of 4", "▲ better, flipped"]
+        )
+        await operator.presses("d", sees=["-Answer.", "+Answer from the evidence."])
+        await operator.presses("escape", "enter", sees=["A · run 1", "B · run 2", "equals “unknown”"])
+        await operator.presses("d", sees=["-Ada", "+unknown"])
+        await operator.presses("escape", "escape", "s", sees="▼ worse")
+        await operator.presses("i", sees="speed, cache unknown, A")
+        await operator.presses("escape", "E", *"html", "enter")
+        await operator.is_told("Wrote")
+        await operator.presses("escape", sees=["Scoreboard", "History"])
+    [page] = one_run.folder.glob("*run-2-vs-1.html")
+    assert "Answer from the evidence." in page.read_text()
+
+
+@pytest.fixture
+def confounded(one_run):
+    one_run.model("other")
+    one_run.json("run", "other", "qa-v2")
+    return one_run
+
+
+async def test_a_confounded_comparison_offers_the_run_that_settles_it(confounded):
+    async with console() as operator:
+        await operator.presses("2", sees="2 runs")
+        await operator.presses("space", "j", "space", sees="◆")
+        await operator.presses("c", sees=["confounded", "press o", "Settle it by running other"])
+        await operator.presses("o", sees="A run 1 fake qa → B run 3 other qa")
+        assert operator.page.comparison.changed == ["model"]
+
+
+async def test_rescoring_applies_todays_checks_with_no_model_call(one_run):
+    path = one_run.folder / "suites" / "qa" / "suite.toml"
+    path.write_text(path.read_text().replace('"8"', '"6"'))
+    async with console() as operator:
+        await operator.sees("arithmetic")
+        await operator.presses("S")
+        await operator.is_told("Run 2 is complete: 7.50")
+        await operator.sees("rescore of run 1")
+        await operator.presses("c", sees="checks: in 1 of 4")
+    assert len(one_run.server.bodies) == 4
+
+
+@pytest.fixture
+def hostile(lab):
+    lab.server.script = lambda _: Say([HOSTILE, "word 漢 " * 600_000, "THE END"])
+    lab.json("run", "fake", lab.suite("s", [case("[red]id", prompt=HOSTILE, category="[/]")]), "--as", "[b]me")
+    return lab
+
+
+def test_the_cli_prints_foreign_text_as_text(hostile):
+    for command in (["show", 1], ["show", 1, "--case", "[red]id"], ["tail"], ["runs"], ["show", 1, "--json"]):
+        done = hostile(*command)
+        assert done.status == 0
+        assert not set(done.out + done.err) & set("\x1b\x07\u202e")
+    assert "\\x1b[2J" in hostile("show", 1, "--case", "[red]id").out
+
+
+async def test_markup_escapes_and_five_megabytes_do_no_harm(hostile):
+    async with console() as operator:
+        await operator.sees("[/]", "[red]id")
+        await operator.presses("2", sees="1 run")
+        await operator.presses("enter", sees="[red]id")
+        await operator.presses("enter", sees=["[/bold] [@click=app.quit]x \\x1b]0;owned", "漢字"])
+        assert len(operator.page.answered.text) > 4_000_000
+        assert "\x1b" not in operator.screen
+        await operator.presses("4", sees="THE END")
+        assert operator.messages == []
+
+
+async def test_the_mouse_switches_views_and_opens_rows(two_runs):
+    async with console() as operator:
+        await operator.pilot.click("TopBar", offset=(20, 0))
+        await operator.sees("2 runs")
+        await operator.pilot.double_click("#history", offset=(10, 3))
+        await operator.sees("Run 1 · fake · qa")
+
+
+async def test_with_no_colour_every_state_is_still_a_word(two_runs, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with console() as operator:
+        await operator.presses("2", sees=["›", "✓ complete", "┏"])
