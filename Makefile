@@ -5,7 +5,7 @@ UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/bin/uv)
 # Not `uv sync`: it picks one mlx for all systems, and the newest needs a newer glibc than many have.
 INSTALL := $(UV) pip install --python $(BIN)/python
 
-.PHONY: run setup test lint model health bench stop
+.PHONY: run setup test lint perf screenshots model health bench stop
 
 run: setup
 	@$(BIN)/lab
@@ -21,6 +21,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# PARTS="runs gateway" measures only those. The peers are installed under .tools/.
+perf: .venv/.installed-dev
+	UV=$(UV) $(BIN)/python -m tests.bench $(PARTS)
+
+screenshots: .venv/.installed-dev
+	$(BIN)/python -m tests.drawings.screenshots "$(MODEL)"
 
 model: setup
 	@$(BIN)/lab start "$(MODEL)" $(if $(YES),--yes)

@@ -1,16 +1,13 @@
 """What the operator can ask for from any view. Each errand runs beside the interface, and ends in a message."""
 
 import asyncio
-import os
-import shlex
-import shutil
-import subprocess
 from collections.abc import Callable, Coroutine, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from console.errors import LabError
+from console.host.editor import editor_command, run_in_terminal
 from console.host.system import user_name
 from console.registry.load import load_registry
 from console.runs import detached
@@ -165,13 +162,11 @@ async def start_gateway(app: "LabApp") -> None:
 @errand
 async def edit(app: "LabApp", find: Callable[[], Path], validate: Callable[[Path], str]) -> None:
     """`validate` gives a word on a sound file, and raises on a faulty one."""
-    editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
     path = await read(lambda _: find())
-    if shutil.which(editor[0]) is None:
-        raise LabError(f"There is no editor {editor[0]!r}. Set $EDITOR, or edit {path} yourself.")
+    command = editor_command(path)
     while True:
         with app.terminal_given_away():
-            subprocess.run([*editor, str(path)], check=False)
+            run_in_terminal(command)
         for page in app.pages:
             page.refresh_feeds()
         try:

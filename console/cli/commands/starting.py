@@ -39,7 +39,7 @@ def add(
 
     from console.cli.output import print_json, say
     from console.registry.edit import add_model, editable_registry
-    from console.weights.detect import detect_server, detect_weights
+    from console.servers.detect import detect_server, detect_weights
 
     keys = detect_server(source, model, api_key_env) if "://" in source else detect_weights(source, file)
     last_word = Path(str(keys.get("file") or keys["weights"])).name.removesuffix(".gguf")

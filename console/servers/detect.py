@@ -6,8 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import httpx
+
 from console.errors import LabError, LabFailure, did_you_mean
+from console.files import validate
+from console.registry.schema import Model
 from console.text import one_line
+from console.traffic.endpoint import external_endpoint
 from console.weights.locate import Wanted, Weights, json_object, locate
 
 Keys = dict[str, object]
@@ -81,12 +86,6 @@ def _gigabytes(size: int) -> float:
 
 def detect_server(url: str, weights: str | None, api_key_env: str | None) -> Keys:
     """Asks a server what it serves. It is sent no prompt."""
-    import httpx
-
-    from console.files import validate
-    from console.registry.schema import Model
-    from console.traffic.endpoint import external_endpoint
-
     keys: Keys = {"runtime": "external", "url": url, "weights": "?", "api_key_env": api_key_env}
     endpoint = external_endpoint(validate(Model, keys | {"alias": "The server"}, "The server"))
     with httpx.Client(headers=endpoint.headers, timeout=10, trust_env=False) as client:

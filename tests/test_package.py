@@ -1,0 +1,29 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_runs_a_shipped_suite_outside_the_checkout(lab, tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site := tmp_path / "site")
+    assert (site / "console" / "bundled" / "assets" / "console.tcss").is_file()
+    # From `site`, so that its copy of the package comes before the checkout's.
+    done = subprocess.run(
+        [sys.executable, "-m", "console", "run", "fake", "smoke"], cwd=site, capture_output=True, text=True, timeout=100
+    )
+    assert done.returncode == 0, done.stderr
+    assert lab.json("show", 1)["provenance"]["suite_path"].startswith(str(site))
+
+
+def test_help_imports_none_of_the_heavy_libraries():
+    probe = "import sys, console.cli.main; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", probe], capture_output=True, text=True, check=True, timeout=100
+    ).stdout
+    assert {"click"} == {"click", "textual", "pydantic", "httpx", "aiohttp", "rich", "numpy"} & set(loaded.split())
