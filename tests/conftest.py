@@ -26,3 +26,11 @@ def lab(tmp_path, server, monkeypatch, own_home):
     monkeypatch.chdir(tmp_path)
     yield lab
     lab.close()
+
+
+@pytest.fixture
+def gateway(lab):
+    from tests.support.gateway import Gateway
+
+    with Gateway(lab) as gateway:
+        yield gateway

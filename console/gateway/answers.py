@@ -41,7 +41,7 @@ class Answers:
 
     def _chunk(self, event: Event) -> bytes:
         chunk = event.payload
-        if "prompt_progress" in chunk and not self.asked.get("return_progress") and not self.parser.transcript.pieces:
+        if "prompt_progress" in chunk and not self.asked.get("return_progress"):
             return b""
         choices = chunk.get("choices")
         # An error goes out once, at the end, with any key taken out of it.

@@ -59,6 +59,7 @@ class _Sampled(_Any):
     top_p: Share = 1
     min_p: Share = 0
     top_k: Limit = 0
+    top_logprobs: Limit = 0
     xtc_probability: Share = 0
     xtc_threshold: Share = 0
     # llama-server also takes a list of pairs, and `false` to ban a token.

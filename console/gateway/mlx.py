@@ -56,8 +56,8 @@ def _fault(body: Body, vocabulary: int | None) -> str | None:
             return f"{key}: {token} is beyond the model's {vocabulary} tokens."
     if body.get("xtc_threshold", 0) > 0.5:
         return "xtc_threshold: mlx-lm takes at most 0.5."
-    if not all(map(_NOT_CONTROL.search, body.get("stop", ()))):
-        return "stop: control characters alone may make no tokens."
+    if not all(map(_NOT_CONTROL.search, [*body.get("stop", ()), body.get("prompt", " ")])):
+        return "A stop sequence or a prompt of control characters alone may make no tokens."
     if taken := (_TOKENIZER_OPTIONS & body.get("chat_template_kwargs", {}).keys()) or ({"role_mapping"} & body.keys()):
         return f"{min(taken)!r} is not for a client to set."
     return None

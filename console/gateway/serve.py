@@ -5,7 +5,9 @@ import errno
 import logging
 import signal
 import socket
-from collections.abc import Callable
+from asyncio import TaskGroup
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -25,32 +27,37 @@ from console.traffic.recorder import Patience, Recorder
 
 async def serve(store: Store, registry: Registry, on_listening: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM."""
-    port, loop, stop = registry.gateway.port, asyncio.get_running_loop(), asyncio.Event()
+    stop = asyncio.Event()
     for which in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(which, stop.set)
-    patience = Patience(registry.gateway.stall_seconds, registry.gateway.total_seconds)
+        asyncio.get_running_loop().add_signal_handler(which, stop.set)
+    async with serving(store, registry):
+        on_listening()
+        await stop.wait()
+
+
+@asynccontextmanager
+async def serving(store: Store, registry: Registry) -> AsyncIterator[None]:
+    settings = registry.gateway
+    patience = Patience(settings.stall_seconds, settings.total_seconds)
     logging.getLogger("aiohttp.server").addFilter(_is_not_about_bad_http)
-    with (
-        _listen(port) as listener,
-        writing_as(store, "gateway", "gateway", {"port": port, "registry": str(registry.path)}) as writer,
-    ):
-        async with Recorder(store, writer).watching() as recorder, new_session() as session:
-            admission = Admission(client_on(session, recorder, "gateway"), registry.gateway)
-            reception = Reception(recorder, session, Aliases(registry), admission, Clients(store, port), patience)
+    detail = {"port": settings.port, "registry": str(registry.path)}
+    with _listen(settings.port) as listener, writing_as(store, "gateway", "gateway", detail) as writer:
+        async with Recorder(store, writer).watching() as recorder, new_session() as session, TaskGroup() as tasks:
+            admission = Admission(client_on(session, recorder, "gateway"), settings)
+            clients = Clients(store, settings.port)
+            reception = Reception(recorder, session, Aliases(registry), admission, clients, patience)
             server = web.Server(reception.handle, handler_cancellation=True, access_log=None)
             runner = web.ServerRunner(server, shutdown_timeout=0.2)
             await runner.setup()
             await web.SockSite(runner, listener, backlog=1024).start()
-            dispatcher = asyncio.create_task(admission.dispatch())
-            dispatcher.add_done_callback(lambda _: stop.set())
-            on_listening()
-            await stop.wait()
-            reception.closing = True
-            await runner.cleanup()
-            await admission.keeper.close()
-            if dispatcher.done():
-                dispatcher.result()
-            dispatcher.cancel()
+            dispatcher = tasks.create_task(admission.dispatch())
+            try:
+                yield
+            finally:
+                reception.closing = True
+                await runner.cleanup()
+                dispatcher.cancel()
+                await admission.keeper.close()
 
 
 def _listen(port: int) -> socket.socket:

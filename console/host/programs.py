@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ def describe(process: psutil.Process) -> str:
 
 
 def _program(process: psutil.Process) -> str:
-    name, arguments = process.name(), process.cmdline()[1:2]
-    is_script = arguments and re.fullmatch(r"[^-].*\.(py|[mc]?js|ts|rb)", arguments[0])
+    name, arguments = process.name(), list(dropwhile(lambda word: word.startswith("-"), process.cmdline()[1:]))
+    is_script = arguments and re.fullmatch(r"\S*\.(py|[mc]?js|ts|rb)", Path(arguments[0]).name)
     return f"{name} {Path(arguments[0]).name}" if is_script and _INTERPRETER.fullmatch(name) else name
 
 

@@ -22,5 +22,5 @@ def log_cause(log: Path) -> str:
     """The exception that ended a Python server; else the first error line; else the last line."""
     text = log_tail(log)
     lines = [line for line in _CAUSE.findall(text) if "generation thread died" not in line.lower()[-25:]]
-    raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
+    raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception):", line)]
     return one_line((raised[-1:] or lines[:1] or text.strip().splitlines()[-1:] or ["its log is empty"])[0], 300)

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 import httpx
 import orjson
+from aiohttp.connector import Connection
 from httpx_aiohttp import AiohttpTransport
 
 from console.chat.reply import Reply
@@ -119,12 +120,24 @@ def client_on(session: aiohttp.ClientSession, recorder: Recorder, name: str) -> 
     return Client(recorder, AiohttpTransport(client=session, verify=False), name)
 
 
+class _Response(aiohttp.ClientResponse):
+    """llama-server promises to keep a connection, and drops it just after a stream: the next request would fail."""
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        protocol = connection.protocol
+        await super().start(connection)
+        if protocol and self.headers.get("Server") == "llama.cpp":
+            protocol.close() if connection.closed else protocol.force_close()
+        return self
+
+
 def new_session() -> aiohttp.ClientSession:
     """It ignores proxy variables, and leaves every time limit to the recorder."""
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
         timeout=aiohttp.ClientTimeout(),
         cookie_jar=aiohttp.DummyCookieJar(),
+        response_class=_Response,
     )
 
 

@@ -10,6 +10,7 @@ import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 LONGEST_WAIT = 100
 
@@ -21,6 +22,14 @@ class Say:
     pieces: object
     finish: str | None = "stop"
     usage: dict | None = field(default_factory=dict)
+
+
+@dataclass
+class Until:
+    """A piece of a `Say`: `piece(n)` again and again, until the event is set."""
+
+    event: threading.Event
+    piece: object = lambda _: b'data: {"choices": [{"index": 0, "delta": {"content": "tick "}}]}\n\n'
 
 
 @dataclass
@@ -47,7 +56,10 @@ def obey(body):
     question = question_of(body)
     if question.startswith("!crash"):
         os._exit(1)
-    if question.startswith("!wedge"):
+    if question == "!wedge once":
+        obey.wedged = not Path("wedged").exists()
+        Path("wedged").touch()
+    elif question.startswith("!wedge"):
         obey.wedged = True
     if question.startswith("!hang") or getattr(obey, "wedged", False):
         return Hang()
@@ -132,6 +144,11 @@ class Handler(BaseHTTPRequestHandler):
                 self.server.closing.wait(piece)
             elif isinstance(piece, threading.Event):
                 piece.wait(LONGEST_WAIT)
+            elif isinstance(piece, Until):
+                for step in range(LONGEST_WAIT * 20):
+                    self.wfile.write(piece.piece(step))
+                    if piece.event.wait(0.05) or self.server.closing.is_set():
+                        break
             elif isinstance(piece, bytes):
                 self.wfile.write(piece)
             elif "prompt" in body:
