@@ -3,7 +3,8 @@ SUITE ?= smoke
 BIN := .venv/bin
 UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/bin/uv)
 # Not `uv sync`: it picks one mlx for all systems, and the newest needs a newer glibc than many have.
-INSTALL := $(UV) pip install --python $(BIN)/python
+INSTALL := $(UV) pip install $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode) --python $(BIN)/python
+COMPILE := $(BIN)/python -m compileall -q console screens
 
 .PHONY: run setup test lint perf screenshots model health bench stop
 
@@ -43,10 +44,12 @@ stop: setup
 
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e . --group dev
+	@$(COMPILE)
 	@touch $@ .venv/.installed
 
 $(BIN)/python: | $(filter .tools/%,$(UV))

@@ -50,6 +50,7 @@ def as_responses_body(chat: Body) -> Body:
 
 
 def _responses_message(message: Body) -> Body:
+    message = message | {"type": "message"}  # llama-server cannot tell what an assistant's turn is without it.
     if isinstance(message["content"], str):
         return message
     parts = [

@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
+from console.imports import without
+
 _STEPS = Path(__file__).with_name("migrations")
 MIGRATIONS = ("001_first",)
 
 
 def migrate(path: Path) -> None:
-    # sqlite-utils pulls in numpy, so only a store that is behind pays for importing it.
-    from sqlite_utils import Database, Migrations
+    # Only a store that is behind pays for this import.
+    with without("numpy", "pandas"):
+        from sqlite_utils import Database, Migrations
 
     migrations = Migrations("lab")
     for version, name in enumerate(MIGRATIONS, 1):

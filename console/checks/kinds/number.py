@@ -17,7 +17,8 @@ class Number(Check):
     @field_validator("value")
     @classmethod
     def _settles_on_a_number(cls, value: str) -> str:
-        if len(_distinct(value)) != 1:
+        # A dataset has thousands of plain ones, and reading prose is slow.
+        if not (value.isascii() and value.isdecimal() and len(value) < 16) and len(_distinct(value)) != 1:
             raise ValueError(f"{quoted(value)} does not end in one number. Give the number alone, or after `####`")
         return value
 
