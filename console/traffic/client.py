@@ -126,7 +126,7 @@ class _Response(aiohttp.ClientResponse):
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         protocol = connection.protocol
         await super().start(connection)
-        if protocol and self.headers.get("Server") == "llama.cpp":
+        if protocol is not None and self.headers.get("Server") == "llama.cpp":
             protocol.close() if connection.closed else protocol.force_close()
         return self
 

@@ -145,12 +145,16 @@ def test_a_client_that_leaves_cancels_the_upstream_request(lab, gateway, stream)
 async def test_no_connection_to_llama_server_is_used_twice():
     """It drops one just after a stream, whatever its headers said."""
 
-    async def tell_port(request):
-        return web.Response(
-            text=str(request.transport.get_extra_info("peername")), headers={"Server": request.path[1:]}
-        )
+    connections = []
 
-    async with RawTestServer(tell_port) as server, new_session() as session:
-        for name, connections in (("other", 1), ("llama.cpp", 3)):
-            peers = {await (await session.get(server.make_url(f"/{name}"))).text() for _ in range(3)}
-            assert len(peers) == connections
+    async def answer(request):
+        connections.append(request.transport)
+        return web.Response(text="{}", headers={"Server": request.path[1:]})
+
+    for name, wanted in (("other", 1), ("llama.cpp", 3)):
+        connections.clear()
+        async with RawTestServer(answer) as server, new_session() as session:
+            for _ in range(3):
+                async with session.get(server.make_url(f"/{name}")) as response:
+                    await response.read()
+        assert len(set(connections)) == wanted
