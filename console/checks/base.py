@@ -27,6 +27,14 @@ class Answer:
     calls: tuple[Call, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Unfinished(Answer):
+    """A conversation that broke off. Its text is a note of ours, so nothing that the model wrote can earn marks."""
+
+    reason: str = ""
+    unparseable: bool = False
+
+
 class Fault(StrEnum):
     """Why a scored trial did not earn full marks."""
 

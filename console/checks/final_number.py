@@ -118,7 +118,8 @@ def _read_sentence(sentence: str, *, prefer_first: bool = False) -> list[Numeral
     if not found:
         return []
     main = _foreground(found, sentence) or found[:1]
-    itemised = len(main) > 2 and main[0].face == sum(number.face for number in main[1:])
+    adds_up = len(main) > 2 and main[0].face == sum(number.face for number in main[1:])
+    itemised = adds_up and not _CONSEQUENCE.search(sentence, main[0].end)
     return _with_rivals(main[0] if prefer_first or itemised else main[-1], found, sentence)
 
 

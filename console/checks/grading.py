@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from console.checks.base import Answer, Check, Fault, Verdict
+from console.checks.base import Answer, Check, Fault, Unfinished, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +27,12 @@ def grade(checks: Sequence[Check], answer: Answer, *, cut_off: bool = False) -> 
     verdicts = [check.judge(_seen_by(check, checks, answer)) for check in checks]
     failed = [(check, verdict) for check, verdict in zip(checks, verdicts, strict=True) if verdict.score < 1]
     vetoes = [verdict for check, verdict in failed if check.required]
+    if isinstance(answer, Unfinished):
+        vetoes = [Verdict(0.0, answer.reason, answer.unparseable)]
     telling = vetoes or [verdict for _, verdict in failed] or verdicts
     reason = "; ".join(dict.fromkeys(verdict.reason for verdict in telling))
     fault = None
-    if failed:
+    if failed or vetoes:
         fault = Fault.UNPARSEABLE if any(verdict.unparseable for verdict in telling) else Fault.WRONG
     return Grade(
         score=0.0 if vetoes else sum(verdict.score for verdict in verdicts) / len(verdicts),

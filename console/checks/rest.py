@@ -1,24 +1,15 @@
 """What a fixture API and the check of its calls agree on."""
 
 import re
-from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 from urllib.parse import parse_qsl, unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from console.checks.base import Answer, Call
+from console.checks.base import Call
 from console.checks.expected import Expected
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-
-
-@dataclass(frozen=True, slots=True)
-class Unfinished(Answer):
-    """A conversation that broke off. Its text is a note of ours, so nothing that the model wrote can earn marks."""
-
-    reason: str = ""
-    unparseable: bool = False
 
 
 def _request_line(line: str) -> str:

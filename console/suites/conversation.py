@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from console.chat.reply import ToolCall
-from console.checks.base import Answer, Call
-from console.checks.rest import Unfinished
+from console.checks.base import Answer, Call, Unfinished
 from console.suites import turns
 from console.suites.case import Prompt
 from console.suites.service import Service

@@ -48,6 +48,8 @@ class CaseTable(SharedKeys):
         asked = self.prompt is None and self.messages and self.messages[-1].role == "user"
         if not asked and not (self.prompt or "").strip():
             raise ValueError("give a `prompt`, or `messages` that end with the user's turn")
+        if self.service and self.json_schema:
+            raise ValueError("a server that enforces `json_schema` leaves no way to call the `service`. Remove it")
         return self
 
 
