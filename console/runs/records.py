@@ -59,7 +59,13 @@ def record_end(store: Store, run_id: int, stopped: str | None = None, error: str
     error = None if status == "complete" else error
     store.update("runs", run_id, status=status, phase=None, error=error, ended_at=timestamp())
     store.execute("delete from final_scores where run_id = ?", run_id)
-    store.execute("insert into final_scores select * from category_scores where run_id = ?", run_id)
+    store.execute(f"insert into final_scores {category_scores_sql(store)}", run_id)
+
+
+def category_scores_sql(store: Store) -> str:
+    """The view `category_scores`, over the trials of run `?` alone. Filtering the view itself reads every trial."""
+    view: str = store.value("select sql from sqlite_master where name = 'category_scores'")
+    return f"with trials as (select * from main.trials where run_id = ?) {view[view.index('select') :]}"
 
 
 def ask_to_stop(store: Store, run_id: int, status: str, reason: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 from math import fsum
 
 from console.runs.intervals import Span, effective_cases, wilson
-from console.runs.records import get_run, json_column
+from console.runs.records import category_scores_sql, get_run, json_column
 from console.store.db import Row, Store
 from console.store.writers import settle
 from console.text import counted, out_of_ten
@@ -129,7 +129,7 @@ def recent_scorecards(
 
 
 def _from_trials(store: Store, run_id: int) -> list[Row]:
-    return store.all("select * from category_scores where run_id = ? order by position", run_id)
+    return store.all(f"{category_scores_sql(store)} order by position", run_id)
 
 
 def _scorecard(run: Row, rows: list[Row]) -> Scorecard:

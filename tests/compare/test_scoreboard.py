@@ -3,6 +3,7 @@
 from console.compare.scoreboard import model_entries, scoreboard
 from console.compare.versions import OtherVersion, other_version, suite_diff
 from console.paths import ASSETS
+from console.runs.records import category_scores_sql
 from console.suites.load import load_suite
 from tests.support.lab import case
 from tests.support.pupils import numbered, sit
@@ -102,3 +103,8 @@ def test_two_suites_differ_by_their_edits_grouped(lab):
         (["c1"], ['-value = "c1"', '+value = "else"']),
     ]
     assert suite_diff(before, before).changed == []
+
+
+def test_scoring_a_run_reads_no_other_runs_trials(lab):
+    plan = [row["detail"] for row in lab.rows(f"explain query plan {category_scores_sql(lab.store)}", 1)]
+    assert [step.split()[0] for step in plan if "trials" in step] == ["SEARCH"]
