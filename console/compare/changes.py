@@ -68,11 +68,7 @@ def suite_changes(pairing: Pairing) -> list[Change]:
 def blind_spots(a: Row, b: Row) -> list[str]:
     """What could have changed without the record showing it."""
     own = [run for run in (a, b) if not is_imported(run)]
-    said = [
-        f"Run {run['id']} is imported: it has no witness and no known denominator."
-        for run in {run["id"]: run for run in (a, b)}.values()
-        if is_imported(run)
-    ]
+    said = ["An imported run has no witness, and may lack cases that it was meant to have."] * is_imported(a, b)
     if by_name := list(dict.fromkeys(run["model"] for run in own if not run["weights_digest"])):
         said.append(f"The weights of {' and '.join(by_name)} are known by name only: the server may have changed them.")
     if len(own) == 2:

@@ -8,7 +8,7 @@ from console.compare.changes import Change, blind_spots, find_changes, is_confou
 from console.compare.effect import difference, estimate
 from console.compare.offers import Offer, make_offers
 from console.compare.pairing import Pair, Pairing, RunCase, pair_runs
-from console.compare.sentence import answer
+from console.compare.sentence import answer, with_dissent
 from console.runs.intervals import Span, wilson
 from console.runs.records import get_run
 from console.runs.scores import Scorecard, scorecards
@@ -116,6 +116,7 @@ def _compare(store: Store, a: Row, b: Row) -> Comparison:
     side_a = _side(store, a, [each.score_a for each in categories.values()], [case.trials_a for case in cases])
     side_b = _side(store, b, [each.score_b for each in categories.values()], [case.trials_b for case in cases])
     changed = [change.what for change in changes]
+    sentence = answer(side_a.run, side_b.run, (side_a.score, side_b.score), len(cases), changed, verdict, effect)
     return Comparison(
         changed=changed,
         paired=len(cases),
@@ -123,7 +124,7 @@ def _compare(store: Store, a: Row, b: Row) -> Comparison:
         interval=effect.interval if effect else None,
         p_value=effect.p_value if effect else None,
         verdict=verdict,
-        sentence=answer(side_a.run, side_b.run, (side_a.score, side_b.score), len(cases), changed, verdict, effect),
+        sentence=with_dissent(sentence, verdict, {name: each.verdict for name, each in categories.items()}),
         changes=changes,
         caveats=blind_spots(a, b) + _unfinished(side_a.run) + _unfinished(side_b.run),
         left_out=left_out,

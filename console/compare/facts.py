@@ -82,7 +82,7 @@ def category_table(comparison: Comparison) -> Table:
         )
         for name, each in comparison.categories.items()
     ]
-    allowing = f", allowing for {len(rows):,}" * (len(rows) > 1)
+    allowing = f", allowing for {len(rows):,} categories" * (len(rows) > 1)
     return ("category", "paired", "A", "B", "B − A", f"95%{allowing}", "p", "verdict"), rows
 
 

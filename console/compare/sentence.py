@@ -4,7 +4,7 @@ from console.compare.changes import MODEL_SIDE, SUITE_SIDE
 from console.compare.effect import Effect
 from console.runs.intervals import Span
 from console.runs.scores import Scorecard
-from console.text import UNKNOWN, counted, out_of_ten
+from console.text import UNKNOWN, counted, one_line, out_of_ten
 
 
 def answer(
@@ -37,6 +37,13 @@ def answer(
     return f"{_finding(a, b, causes, verdict)}: {figures}, and {because}."
 
 
+def with_dissent(sentence: str, verdict: str, categories: dict[str, str]) -> str:
+    """Adds the categories with a clear verdict that the mean of all hides. `categories` has each one's verdict."""
+    clear = [f"{one_line(name)} is {own}" for name, own in categories.items() if own not in {verdict, "unclear"}]
+    more = [f"{len(clear) - 3} more differ"] * (len(clear) > 3)
+    return f"{sentence[:-1]}; taken alone, {' and '.join(clear[:3] + more)}." if clear else sentence
+
+
 def _finding(a: Scorecard, b: Scorecard, causes: list[str], verdict: str) -> str:
     if "model" in causes and a.model != b.model:
         return f"{b.model} is {verdict} than {a.model}"
@@ -56,7 +63,12 @@ def signed(delta: float | None, places: int = 2) -> str:
 
 
 def signed_span(span: Span | None) -> str:
-    return "" if span is None else f"{signed(span[0], 1)} to {signed(span[1], 1)}"
+    if span is None:
+        return ""
+    # Which side of 0 an end lies on is the point, so it is not rounded to 0.
+    nearest = min(map(abs, span)) * 10
+    places = 1 if nearest >= 0.05 else 2 if nearest >= 0.005 else 3
+    return f"{signed(span[0], places)} to {signed(span[1], places)}"
 
 
 def p_text(p_value: float | None) -> str:

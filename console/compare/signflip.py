@@ -52,7 +52,7 @@ def _binomial_tail(most: int, count: int) -> float:
         term *= picked / (count - picked + 1)
         total += term
     if count <= 1000:
-        return total * (comb(count, most) / 2**count)
+        return total * (comb(count, most) / (1 << count))
     return total * exp(lgamma(count + 1) - lgamma(most + 1) - lgamma(count - most + 1) - count * log(2))
 
 

@@ -54,7 +54,7 @@ def history_plot(points: Sequence[Point], width: int, height: int, palette: Pale
 def line_plot(
     series: Mapping[str, Sequence[float | None]], width: int, height: int, palette: Palette | None = None
 ) -> str:
-    """Values that are not negative, in order, from 0 up. None is passed over. Several series get a legend."""
+    """Values that are not negative, in order, from 0 up. None is passed over. Several series get a key above."""
     known = {
         name: points
         for name, values in series.items()
@@ -64,17 +64,23 @@ def line_plot(
         return ""
     with _figure(width, height, palette) as (plotext, figure):
         colours = (palette or Palette()).series
+        key = []
         for number, (name, points) in enumerate(known.items()):
             # Without colour, only the symbol tells one series from the next.
             symbol = "braille" if palette or not number else "x+o"[number % 3]
-            marker = plotext.marker(symbol, plotext.pixel(colours[number % len(colours)]))
-            signal = figure.signal(*map(list, zip(*points, strict=True)), marker=marker).lines(True)
-            figure.draw(signal.label(one_line(name, 24)) if len(series) > 1 else signal)
+            pixel = plotext.pixel(colours[number % len(colours)])
+            places, heights = map(list, zip(*points, strict=True))
+            figure.draw(figure.signal(places, heights, marker=plotext.marker(symbol, pixel)).lines(True))
+            label = f"{'⠒⠒' if symbol == 'braille' else symbol} {one_line(name, max(width // len(known) - 5, 2))}"
+            key.append(plotext.colorize(label, pixel).string(colorless=palette is None))
+        # plotext's own legend would cover the lines.
+        above = "  ".join(key) + "\n" if len(series) > 1 else ""
+        figure.plot_size(width, height - bool(above))
         last = max(max(map(len, series.values())), 2)
         top = max(y for points in known.values() for _, y in points) or 1
         figure.ruler("x").lim(1, last).ticks([1, last], ["1", f"{last:,}"])
         figure.ruler("y").lim(0, top).ticks([0, top / 2, top], [_tick(y) for y in (0, top / 2, top)])
-        return _text(figure, palette)
+        return above + _text(figure, palette)
 
 
 def _tick(value: float) -> str:

@@ -10,6 +10,7 @@ from functools import cache
 from console.compare.effect import estimate
 
 SIZES = (5, 20, 100)
+ROUNDS = 4000
 
 
 def passes(chance_a, chance_b, repeats=1):
@@ -24,8 +25,8 @@ def passes(chance_a, chance_b, repeats=1):
 
 
 def partial(gain):
-    """Scores anywhere from 0 to 1."""
-    return (lambda rng: rng.uniform(gain, 0.8 + gain) - rng.uniform(0, 0.8)), gain
+    """Scores in tenths."""
+    return (lambda rng: (rng.randint(0, 8) - rng.randint(0, 8)) / 10 + gain), gain
 
 
 SCENARIOS = {
@@ -66,19 +67,19 @@ def any_category_alarm(cases, categories, rounds):
 def main():
     print("coverage / verdicts, at", *SIZES, "cases")
     for scenario in SCENARIOS:
-        rounds = 400 if scenario.startswith("partial") else 4000
-        figures = (simulate(scenario, [size], rounds) for size in SIZES)
+        figures = (simulate(scenario, [size], ROUNDS) for size in SIZES)
         print(f"{scenario:32}", *(f"{covered:6.1%} / {decided:6.1%}  " for covered, decided in figures), flush=True)
     for scenario in ("pass or fail, no difference", "pass or fail, +4"):
         print(
             "categories of 3, 7 and 20 cases,",
             scenario,
-            "{:.1%} / {:.1%}".format(*simulate(scenario, [3, 7, 20], 4000)),
+            "{:.1%} / {:.1%}".format(*simulate(scenario, [3, 7, 20], ROUNDS)),
         )
-    print("any of 6 categories:", *(f"{any_category_alarm(size, 6, 4000):.1%}" for size in SIZES))
+    print("any of 6 categories:", *(f"{any_category_alarm(size, 6, ROUNDS):.1%}" for size in SIZES))
     rng = random.Random(1)
-    for scenario in ("pass or fail, +1", "partial scores, +1"):
-        differences = _draw(scenario, [100_000], rng)
+    large = {"pass or fail": lambda: rng.choice((-1, 0, 1)), "all different": lambda: rng.uniform(-1, 1)}
+    for scenario, draw in large.items():
+        differences = [[draw() for _ in range(100_000)]]
         started = time.process_time()
         estimate(differences)
         print(f"100,000 pairs, {scenario}: {time.process_time() - started:.2f} CPU seconds")

@@ -147,6 +147,15 @@ def test_delta_is_the_difference_of_the_two_run_scores(lab):
     assert found["categories"]["small"]["interval_b"] == pytest.approx([0.342, 1], abs=0.001)
 
 
+def test_a_category_that_the_mean_hides_is_named(lab):
+    suite = lab.suite("s", numbered(7, "u", category="up") + numbered(7, "d", category="down"))
+    sit(lab, suite, fails=ids(range(7), "u"))
+    sit(lab, suite, fails=ids(range(7), "d"))
+    found = lab.json("compare", 1, 2)
+    assert found["verdict"] == "unclear"
+    assert found["sentence"].endswith("; taken alone, up is better and down is worse.")
+
+
 def test_repeats_are_averaged_and_never_raise_the_count_of_cases(lab):
     suite, options = lab.suite("s", numbered(3)), ("--repeats", 3, "--temperature", 0.7)
     sit(lab, suite, *options, "--seed", 1, fails=ids(range(3)))

@@ -21,7 +21,7 @@ def test_colour_is_the_palettes_and_leaves_the_background_alone():
     assert {"#010203", "#040506"} <= {span.style.color.name for span in coloured.spans if span.style.color}
     assert not any(span.style.bgcolor for span in coloured.spans)
     plain = line_plot(series, 50, 12)
-    assert ("\x1b" in plain, "second" in plain) == (False, True)
+    assert ("\x1b" in plain, plain.split("\n")[0], plain.count("\n")) == (False, "⠒⠒ first  + second", 11)
 
 
 def test_with_no_values_or_no_room_there_is_no_plot():

@@ -77,6 +77,7 @@ def test_the_same_rows_are_never_added_twice(lab):
     assert lab.json("import", write(lab, "g", other))[0]["id"] == 2
     assert "0 rows added, 4 imported before" in lab("import", write(lab, "joined", rows + other)).err
     assert trials(lab) == 4
+    assert lab("audit").status == 0
 
 
 def test_another_file_that_shares_a_row_is_another_run(lab):
