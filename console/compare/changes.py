@@ -60,8 +60,8 @@ def suite_changes(pairing: Pairing) -> list[Change]:
                 detail += f", under the unchanged label {', '.join(edited)}"
             changes.append(Change(what, detail))
     if pairing.only_a or pairing.only_b:
-        counts = {"shared": pairing.shared, "only in A": pairing.only_a, "only in B": pairing.only_b}
-        changes.append(Change("cases", ", ".join(f"{len(each):,} {where}" for where, each in counts.items() if each)))
+        counts = {"shared": len(pairing.shared), "only in A": len(pairing.only_a), "only in B": len(pairing.only_b)}
+        changes.append(Change("cases", ", ".join(f"{each:,} {where}" for where, each in counts.items() if each)))
     return changes
 
 

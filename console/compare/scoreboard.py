@@ -101,7 +101,7 @@ def _board(store: Store, runs: list[Row], newest: dict[tuple[str, str], Row], cu
     ranked_on = [name for name in categories if len(ranked) > 1 and all(_counts(card, name) for card in ranked)]
     means = {card.id: fmean(card.categories[name].score or 0 for name in ranked_on) for card in ranked if ranked_on}
     order = sorted(zip(runs, cards, strict=True), key=lambda both: (-means.get(both[1].id, -1), both[1].model))
-    entries = []
+    entries: list[Entry] = []
     for run, card in order:
         mean, other = means.get(card.id), newest[card.model, card.suite_name]
         entries.append(
