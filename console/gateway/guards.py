@@ -1,14 +1,18 @@
-"""What is refused before a body is understood: web pages, crowds, and bodies that are too large or never end."""
+"""What is refused whatever it says: web pages, crowds, absent APIs, and bodies that are too large or never end."""
 
 import asyncio
 import re
 
 from aiohttp import web
 
+from console.chat.request import COMPLETIONS, EMBEDDINGS, RESPONSES
 from console.gateway.refusal import Refusal
 from console.limits import MAX_BODY_BYTES, MAX_GATEWAY_REQUESTS
+from console.registry.schema import Model
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+# Asked for embeddings, mlx-vlm would load the same weights a second time.
+_ABSENT_APIS = {"mlx-lm": {EMBEDDINGS, RESPONSES}, "mlx-vlm": {EMBEDDINGS, COMPLETIONS}}
 
 
 def refuse_web_pages(request: web.BaseRequest) -> None:
@@ -24,6 +28,11 @@ def refuse_crowds(open_requests: int) -> None:
     if open_requests > MAX_GATEWAY_REQUESTS:
         message = f"Over the limit of {MAX_GATEWAY_REQUESTS} requests in flight or queued. Try again later."
         raise Refusal(429, "too_many_requests", message)
+
+
+def refuse_unavailable(path: str, model: Model) -> None:
+    if path in _ABSENT_APIS.get(model.runtime, ()) or (path == RESPONSES and not model.responses_api):
+        raise Refusal(400, "unavailable", f"unavailable: {model.alias} has no /v1/{path}. Use another API or model.")
 
 
 async def read_content(request: web.BaseRequest, seconds: float) -> bytes:

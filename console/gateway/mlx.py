@@ -3,7 +3,7 @@
 import random
 import re
 
-from console.chat.request import COMPLETIONS, EMBEDDINGS, RESPONSES, Body
+from console.chat.request import COMPLETIONS, Body
 from console.gateway.aliases import Route
 from console.gateway.refusal import Refusal
 from console.weights.tokens import fewest_tokens
@@ -21,10 +21,6 @@ _NOT_CONTROL = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 def fit_for_mlx(path: str, body: Body, route: Route) -> Body:
     """The same request in the terms that mlx-lm takes, or a refusal."""
-    if path == EMBEDDINGS:
-        raise Refusal(400, "unavailable", f"unavailable: mlx-lm, which serves {route.model.alias}, has no embeddings.")
-    if path == RESPONSES:
-        return body  # It has none, whatever the registry says, and answers 404.
     body = {key: value for key, value in body.items() if not (key in _UNSET_WHEN_NEGATIVE and value < 0)}
     body |= {key: float(body[key]) for key in ("xtc_probability", "xtc_threshold") if key in body}
     if body.get("temperature", 1) < _SMALLEST_DIVISOR:

@@ -8,12 +8,12 @@ import aiohttp
 import orjson
 from aiohttp import web
 
-from console.chat.request import RESPONSES, Body
+from console.chat.request import Body
 from console.gateway.admission import Admission
 from console.gateway.aliases import Aliases
 from console.gateway.bodies import SHAPES, checked, parse_body
 from console.gateway.clients import Clients
-from console.gateway.guards import read_content, refuse_crowds, refuse_web_pages
+from console.gateway.guards import read_content, refuse_crowds, refuse_unavailable, refuse_web_pages
 from console.gateway.mlx import fit_for_mlx
 from console.gateway.refusal import Refusal, store_failure
 from console.gateway.relay import Relay
@@ -98,9 +98,7 @@ class Reception:
             raise Refusal(405 if path in SHAPES else 404, "unknown_url", message)
         body = checked(path, self._store_body(relay.flight, await read_content(request, self.patience.stall_seconds)))
         model = self.aliases.model(body["model"])
-        if path == RESPONSES and not model.responses_api:
-            message = f"unavailable: {model.alias} has no Responses API. Use /v1/chat/completions."
-            raise Refusal(400, "unavailable", message)
+        refuse_unavailable(path, model)
         route = await self.aliases.route(model)
         if model.runtime == "mlx-lm":
             body = fit_for_mlx(path, body, route)

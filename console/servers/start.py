@@ -125,9 +125,7 @@ async def _await_first_token(client: Client, endpoint: Endpoint, server: Row) ->
         if not is_alive(store, server["lock"]):
             stopped = store.value("select end_reason from servers where id = ? and state like 'stop%'", server["id"])
             return stopped or log_cause(log)
-        status = await client.status_of(endpoint.url.removesuffix("/v1") + "/health")
-        # For mlx-lm a 503 means that the load has failed; for the others, that it goes on.
-        if status is not None and (status != 503 or model.runtime == "mlx-lm"):
+        if await _is_worth_a_probe(client, endpoint):
             exchange = await one_token(client, endpoint, deadline - time.monotonic())
             refusals += exchange.status not in {None, 429, 503}
             if generation_died(exchange.reply.error):
@@ -137,6 +135,15 @@ async def _await_first_token(client: Client, endpoint: Endpoint, server: Row) ->
             await asyncio.sleep(0.5)
         await asyncio.sleep(0.05)
     return f"it was not ready after {duration(model.load_timeout)} (`load_timeout`)"
+
+
+async def _is_worth_a_probe(client: Client, endpoint: Endpoint) -> bool:
+    """Each probe is a row in the tail, so none is sent while the server itself says that it loads."""
+    said = await client.get(endpoint.url.removesuffix("/v1") + "/health")
+    if said is None or b'"preload_in_progress":true' in said.content:  # mlx-vlm says that with a 200.
+        return False
+    # For mlx-lm a 503 means that the load has failed; for the others, that it goes on.
+    return said.status_code != 503 or endpoint.model.runtime == "mlx-lm"
 
 
 async def _require_listener(store: Store, endpoint: Endpoint) -> None:

@@ -83,15 +83,15 @@ class Client:
         wait = response.headers.get("retry-after", "") if flight.status >= 400 else ""
         return float(wait) if wait.isdecimal() else None
 
-    async def status_of(self, url: str) -> int | None:
-        """The status of a GET, or None when nothing answers."""
+    async def get(self, url: str) -> httpx.Response | None:
+        """Not recorded. None when nothing answers."""
         try:
             async with asyncio.timeout(5):
                 response = await self._transport.handle_async_request(httpx.Request("GET", url))
-                await response.aclose()
+                await response.aread()
         except (httpx.HTTPError, aiohttp.ClientError, TimeoutError):
             return None
-        return response.status_code
+        return response
 
     def _url(self, url: str) -> httpx.URL:
         return self._urls.get(url) or self._urls.setdefault(url, httpx.URL(url))

@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 
@@ -50,13 +51,14 @@ def test_twenty_racers_some_killed_never_overlap_and_never_starve(lab):
     for line in race.stdout:
         what, ticket, name = line.split()
         log.append((what, int(ticket), name))
-        # In turn the holder and anybody else, from among those who are sure to have work left.
+        # In turn the holder and anybody else.
         if what == "begin" and len(log) > 4 * len(killed) and len(killed) < 6:
             victim = name if len(killed) % 2 else dice.choice(sorted(pids.keys() - killed))
             killed.add(victim)
             for racer in psutil.Process(race.pid).children():
                 if racer.pid == pids[victim]:
-                    racer.kill()
+                    with suppress(psutil.NoSuchProcess):
+                        racer.kill()
     assert len(killed) == 6
     tickets = [ticket for _, ticket, _ in log]
     assert tickets == sorted(tickets), "a holder acted after the next one had begun, or one jumped the queue"

@@ -3,7 +3,7 @@
 import orjson
 import pytest
 
-from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS
+from console.chat.request import CHAT, COMPLETIONS
 from console.gateway.aliases import Route
 from console.gateway.bodies import checked, parse_body
 from console.gateway.mlx import fit_for_mlx
@@ -18,7 +18,7 @@ ENDPOINT = Endpoint(MODEL, "", "default_model", "")
 
 
 def for_any(keys):
-    path = COMPLETIONS if "prompt" in keys else EMBEDDINGS if "input" in keys else CHAT
+    path = COMPLETIONS if "prompt" in keys else CHAT
     return path, checked(path, parse_body(orjson.dumps((chat() if path == CHAT else {"model": "own"}) | keys)))
 
 
@@ -79,7 +79,7 @@ def test_what_no_server_takes_is_refused_by_name(keys, named):
         ({"prompt": ["one", "two"]}, "one text"),
         ({"prompt": "word " * 200}, "context of 100 tokens"),
         ({"messages": [{"role": "user", "content": [{"type": "text", "text": "x" * 4000}]}]}, "context of 100"),
-        ({"input": "a"}, "has no embeddings"),
+        ({"prompt": "\x04"}, "control characters"),
     ],
 )
 def test_what_mlx_lm_cannot_bear_is_refused(keys, said):

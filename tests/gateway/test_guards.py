@@ -12,7 +12,9 @@ from tests.support.scripted import Refuse, Say
 
 
 def test_each_refusal_is_stored_and_reaches_no_server(lab, gateway):
+    lab.model("mlx", runtime="mlx-vlm")
     refusals = [
+        (({"model": "mlx", "input": "a"}, "/v1/embeddings"), {}, (400, "unavailable")),
         ((chat(),), {"headers": {"Host": "evil.example"}}, (403, "foreign_host")),
         ((chat(),), {"headers": {"Host": "127.0.0.1.evil.example"}}, (403, "foreign_host")),
         ((chat(),), {"headers": {"Origin": "https://evil.example"}}, (403, "foreign_origin")),
@@ -51,6 +53,12 @@ def test_beyond_the_limit_of_open_requests_is_429(lab, gateway, monkeypatch):
         gateway(chat("!hang"))
     eventually(lambda: len(lab.server.bodies) == 3)
     assert gateway(chat()).error == (429, "too_many_requests")
+
+
+def test_a_request_that_cannot_be_recorded_is_not_served(lab, gateway):
+    lab.store.execute("create trigger full before insert on requests begin select raise(abort, 'no room'); end")
+    assert gateway(chat()).error == (500, "store_failed")
+    assert lab.server.bodies == []
 
 
 def test_a_busy_port_is_named_and_its_owner_left_alone(lab):

@@ -95,7 +95,7 @@ def test_models_completions_and_embeddings(lab, client):
 
 
 def test_responses_are_relayed_or_recorded_as_unavailable(lab, gateway, client):
-    with pytest.raises(openai.BadRequestError, match="has no Responses API"):
+    with pytest.raises(openai.BadRequestError, match="has no /v1/responses"):
         client.responses.create(model="fake", input="Hi")
     assert (gateway.row()["error"][:12], lab.server.bodies) == ("unavailable:", [])
     lab.model("fake", responses_api=True)

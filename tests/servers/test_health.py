@@ -1,5 +1,6 @@
 """`lab health`: five states, and four claims."""
 
+import asyncio
 import base64
 import os
 import signal
@@ -9,6 +10,8 @@ import psutil
 import pytest
 
 from console.paths import ASSETS
+from console.registry.load import load_registry
+from console.servers.health import check_health
 from tests.support.gateway import chat
 from tests.support.holding import is_running, job_in_queue, loaded, servers
 from tests.support.lab import SCRIPTED_COMMAND, eventually
@@ -70,6 +73,13 @@ def test_what_is_declared_absent_is_no_failure(lab):
 def test_a_server_that_lists_models_and_never_generates_is_wedged(lab):
     lab.server.script = lambda _: Hang()
     assert report(lab, "--timeout", 0.2, status=1)["state"] == "wedged"
+
+
+def test_an_embedding_model_is_ready_when_it_gives_an_embedding(lab):
+    lab.server.script = lambda _: Refuse(500, "the current context does not support logits")
+    model = load_registry().model("fake")
+    models = (model, model.model_copy(update={"args": ("--embeddings",)}))
+    assert [asyncio.run(check_health(lab.store, each, 60, "ada")).state for each in models] == ["dead", "ready"]
 
 
 def test_a_lost_generation_thread_or_a_closed_port_is_dead(lab):
