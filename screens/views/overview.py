@@ -30,6 +30,7 @@ from screens.widgets.rows import Column, Rows
 from screens.widgets.spans import Span, Tone, joined
 
 _FIRST_SUITE = "smoke"
+_TAIL_ROWS = 40
 _MODEL_LOOKS: dict[str, tuple[str, Tone]] = {
     "serving": ("●", "good"),
     **dict.fromkeys(("loading", "downloading", "stopping"), ("◐", "accent")),
@@ -189,7 +190,9 @@ class Overview(keys.RunPage):
         return f"No runs yet.\n\nPress enter to {first} and run the {_FIRST_SUITE} suite on it."
 
     def _look_at_tail(self, store: Store) -> tuple[list[Request], dict[str, int]]:
-        return tail(store, 30), totals(store)
+        requests = tail(store, _TAIL_ROWS)
+        # A list that keeps its length needs no new layout.
+        return requests[: max(_TAIL_ROWS, sum(request.is_open for request in requests))], totals(store)
 
     def _show_tail(self, found: tuple[list[Request], dict[str, int]]) -> None:
         requests, counts = found

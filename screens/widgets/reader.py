@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.strip import Strip
 
-from screens.widgets.spans import Line, Span, Tone, Toned, plain
+from screens.widgets.spans import Line, Span, Tone, Toned, fit, plain
 from screens.widgets.wrapping import wrap
 
 # More than a person reads here, and little enough to wrap between two frames.
@@ -99,7 +99,7 @@ class Reader(Toned, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
-        return self.draw(self.lines[index] if index < len(self.lines) else "", self.room)
+        return self.draw(fit(self.lines[index] if index < len(self.lines) else "", self.room))
 
 
 def _lines(block: Block, width: int) -> list[Line]:

@@ -15,12 +15,13 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from screens.widgets.spans import Line, Toned, plain
+from screens.widgets.spans import Line, Tone, Toned, fit, plain
 from screens.widgets.wrapping import wrap
 
 Item = TypeVar("Item")
 _GUTTER = 2
 _ROOMY = 130
+_MEASURED_ROWS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,9 @@ class Rows(Toned, Generic[Item], can_focus=True):
         self.follows_top = True
         self._columns, self._key, self._is_marked = columns, key, is_marked
         self._header = int(header)
-        self._shown: list[tuple[Column[Item], int]] = []
+        # Each column in sight, with its width and the gap after it.
+        self._shown: list[tuple[Column[Item], int, int]] = []
+        self._longest: dict[int, int] = {}
 
     @property
     def current(self) -> Item | None:
@@ -156,48 +159,41 @@ class Rows(Toned, Generic[Item], can_focus=True):
         if top != self.scroll_offset.y and self.size.height:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
-    def _gap(self, column: Column[Item]) -> int:
-        return 2 if column.right or self.room >= _ROOMY else 1
-
     def _lay_out(self) -> None:
-        columns = [column for column in self._columns if self.room >= column.needs]
-        spare = (
-            self.room - _GUTTER - sum(column.least + self._gap(column) for column in columns[:-1]) - columns[-1].least
-        )
-        widest = {id(column): width for column, width in self._shown}
+        room = self.room
+        columns = [column for column in self._columns if room >= column.needs]
+        gaps = [2 if column.right or room >= _ROOMY else 1 for column in columns[:-1]] + [0]
+        spare = room - _GUTTER - sum(column.least for column in columns) - sum(gaps)
+        sample = self.items[self.scroll_offset.y : self.scroll_offset.y + _MEASURED_ROWS]
         self._shown = []
-        for column in columns:
-            wanted = column.most
-            if column is not columns[-1] and wanted:
-                longest = max((cell_len(plain(column.cell(item))) for item in self.items[:60]), default=0)
+        for column, gap in zip(columns, gaps, strict=True):
+            extra = spare
+            if gap:
+                lengths = [cell_len(plain(column.cell(item))) for item in sample] if column.most else []
                 # It never shrinks again, or a live table would twitch.
-                wanted = min(wanted, max(longest, widest.get(id(column), 0)))
-            extra = spare if column is columns[-1] and not column.right else max(min(wanted - column.least, spare), 0)
-            self._shown.append((column, max(column.least + extra, 1)))
+                self._longest[id(column)] = longest = max([self._longest.get(id(column), 0), *lengths])
+                extra = max(min(min(longest, column.most) - column.least, spare), 0)
+            self._shown.append((column, max(column.least + extra, 1), gap))
             spare -= extra
-        self.virtual_size = Size(self.room, len(self.items) + self._header)
+        self.virtual_size = Size(room, len(self.items) + self._header)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
         if not self.items:
             words = wrap(self.empty, max(self.room - _GUTTER, 10))
-            return self.draw(("  " + words[y], "dim") if y < len(words) else "", self.room)
+            return self.draw(fit(("  " + words[y], "dim") if y < len(words) else "", self.room))
         if y < self._header:
-            return self._draw_row("  ", [(column.title, "dim") for column, _ in self._shown])
+            return self._draw_row("  ", [(column.title, "dim") for column, _, _ in self._shown])
         index = self.scroll_offset.y + y - self._header
         if index >= len(self.items):
-            return self.draw("", self.room)
+            return self.draw(fit("", self.room))
         item, is_current = self.items[index], index == self.cursor
         gutter = ("›" if is_current else " ") + ("◆" if self._is_marked(item) else " ")
-        cells = [column.cell(item) for column, _ in self._shown]
+        cells = [column.cell(item) for column, _, _ in self._shown]
         return self._draw_row(gutter, cells, lit=is_current and self.has_focus)
 
     def _draw_row(self, gutter: str, cells: list[Line], *, lit: bool = False) -> Strip:
-        over = self.tone("cursor").background_style if lit else None
-        strips = [self.draw((gutter, "accent"), _GUTTER, over=over)]
-        for (column, width), cell in zip(self._shown, cells, strict=True):
-            strips += [
-                self.draw(cell, width, right=column.right, over=over),
-                self.draw("", self._gap(column), over=over),
-            ]
-        return Strip.join(strips).crop_extend(0, self.room, self.tone("plain") + over)
+        spans: list[tuple[str, Tone]] = [(gutter, "accent")]
+        for (column, width, gap), cell in zip(self._shown, cells, strict=True):
+            spans += [*fit(cell, width, right=column.right), (" " * gap, "plain")]
+        return self.draw(spans, lit=lit)

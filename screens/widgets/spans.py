@@ -1,8 +1,9 @@
 """Text in tones. Whatever a span holds is made printable here, and shown as it is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar, Literal, get_args
 
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
@@ -29,26 +30,48 @@ def joined(parts: Iterable[Span | None], separator: str = " · ") -> list[Span]:
     return [span for part in kept for span in ((separator, "dim"), part)][1:]
 
 
+def fit(line: Line, width: int, *, right: bool = False) -> list[tuple[str, Tone]]:
+    """Printable, and exactly `width` cells: padded, or cut with an ellipsis."""
+    spans = [(_on_one_line(text[: width * 4]), tone) for text, tone in spans_of(line)]
+    spare = width - sum(cell_len(text) for text, _ in spans)
+    if spare >= 0:
+        return [(" " * spare, "plain"), *spans] if right else [*spans, (" " * spare, "plain")]
+    kept, left = [], width - 1
+    for text, tone in spans:
+        kept.append((set_cell_size(text, min(cell_len(text), max(left, 0))), tone))
+        left -= cell_len(text)
+    return [*kept, ("…", "dim")]
+
+
+def _on_one_line(text: str) -> str:
+    return text if text.isprintable() else printable(text).replace("\n", " ").replace("\t", " ")
+
+
 class Toned(ScrollView):
     """Takes each tone's colour from the stylesheet, and so from the theme."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"tone--{tone}" for tone in (*get_args(Tone), "cursor")}
     _titles = ("", "")
+    # By whether the row is under the cursor.
+    _palettes: Mapping[bool, dict[Tone, Style]] = {}
 
-    def tone(self, name: str) -> Style:
-        return self.get_component_rich_style(f"tone--{name}")
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._palettes = {}
 
-    def draw(self, line: Line, width: int, *, right: bool = False, over: Style | None = None) -> Strip:
-        """Exactly `width` cells: padded, or cut with an ellipsis."""
-        segments = [
-            Segment(printable(text[: width * 4]).replace("\n", " ").replace("\t", " "), self.tone(tone) + over)
-            for text, tone in spans_of(line)
-        ]
-        strip, blank = Strip(segments), self.tone("plain") + over
-        if strip.cell_length > width:
-            return Strip.join([strip.crop(0, max(width - 1, 0)), Strip([Segment("…", self.tone("dim") + over)])])
-        padding = Strip.blank(width - strip.cell_length, blank)
-        return Strip.join([padding, strip] if right else [strip, padding])
+    def draw(self, spans: Iterable[tuple[str, Tone]], *, lit: bool = False) -> Strip:
+        """`spans` come from `fit`. The rest of Textual's work goes by the segment, so runs of one tone are merged."""
+        if lit not in self._palettes:
+            over = self.get_component_rich_style("tone--cursor").background_style if lit else None
+            palette = {tone: self.get_component_rich_style(f"tone--{tone}") + over for tone in get_args(Tone)}
+            self._palettes = self._palettes | {lit: palette}
+        runs: list[tuple[str, Tone]] = []
+        for text, tone in spans:
+            if runs and (tone == runs[-1][1] or not text.strip(" ")):
+                runs[-1] = runs[-1][0] + text, runs[-1][1]
+            else:
+                runs.append((text, tone))
+        return Strip([Segment(text, self._palettes[lit][tone]) for text, tone in runs])
 
     @property
     def room(self) -> int:

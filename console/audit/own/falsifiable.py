@@ -16,6 +16,7 @@ from console.checks.catalog import decode_checks
 from console.errors import LabError
 from console.runs.judge_version import lab_version
 from console.runs.judging import Result, judge, replay
+from console.runs.records import category_scores_sql
 from console.store.db import Row, Store
 from console.suites.case import Prompt
 from console.suites.junk import junk_replies
@@ -61,7 +62,7 @@ def falsifiable(scope: Scope) -> Finding:
 
 def _summary_faults(store: Store, run: Row) -> Iterator[str]:
     """Lists read the scores that a run left at its end. Missing trials are the denominator's to report."""
-    fresh = {row["category"]: row for row in store.all("select * from category_scores where run_id = ?", run["id"])}
+    fresh = {row["category"]: row for row in store.all(category_scores_sql(store), run["id"])}
     for left in store.all("select * from final_scores where run_id = ?", run["id"]):
         now = fresh.get(left["category"])
         if now and now["planned"] == left["planned"] and not all(map(_same, left, now)):
@@ -88,12 +89,12 @@ def _rescore(store: Store, run: Row, tally: _Tally, sandboxes: ThreadPoolExecuto
                 slow[key] = sandboxes.submit(judge, checks, answer, cut_off=cut_off)
             waiting.append((trial, slow[key]))
         else:
-            _compare(run, trial, judge(checks, answer, cut_off=cut_off), tally)
+            _compare(run, trial, judge(checks, answer, cut_off=cut_off), tally, ran_code=False)
     for trial, judged in waiting:
-        _compare(run, trial, judged.result(), tally)
+        _compare(run, trial, judged.result(), tally, ran_code=True)
 
 
-def _compare(run: Row, trial: Row, again: Result, tally: _Tally) -> None:
+def _compare(run: Row, trial: Row, again: Result, tally: _Tally, *, ran_code: bool) -> None:
     if again["score"] is None:
         tally.unproved.add(f"{trial_name(trial)} {again['reason']}")
         return
@@ -110,10 +111,13 @@ def _compare(run: Row, trial: Row, again: Result, tally: _Tally) -> None:
         fault = f"has the verdict {quoted(trial['reason'] or '')}, and its reply gets {quoted(again['reason'])}"
     else:
         return
-    if run["lab_version"] == lab_version():
-        tally.broken.add(f"{trial_name(trial)} {fault}")
-    else:
+    if run["lab_version"] != lab_version():
         tally.unproved.add(f"{trial_name(trial)} {fault}. Lab {run['lab_version']} judged it, and checks change")
+    elif ran_code and _verdicts(trial["verdicts"]) not in ([], verdicts):
+        # It may read the clock, or meet its time limit only on a busy machine. An edited score leaves these alike.
+        tally.unproved.add(f"{trial_name(trial)}: its code ran another way this time. It {fault}")
+    else:
+        tally.broken.add(f"{trial_name(trial)} {fault}")
 
 
 def _verdicts(stored: str | None) -> list[tuple[Any, Any, Any]]:
