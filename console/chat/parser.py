@@ -154,7 +154,7 @@ class ReplyParser:
             self.transcript.add("", payload["delta"], at)
         elif kind.endswith(".delta"):
             self.progress += 1
-        elif kind == "error":
+        elif "error" in {kind, payload.get("object")}:
             self._error = self._error or _error_text(payload)
         elif kind in {"response.completed", "response.incomplete", "response.failed"}:
             self._read_response(payload["response"], at)

@@ -1,12 +1,22 @@
 """What a model has said so far, and when."""
 
 from bisect import bisect_right
+from dataclasses import dataclass, field
 from typing import Any
+
+import orjson
 
 from console.chat.harmony import Harmony
 from console.chat.reply import ToolCall
 
 _THINK, _THOUGHT = "<think>", "</think>"
+
+
+@dataclass(slots=True)
+class _Call:
+    id: str = ""
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
 
 
 class Transcript:
@@ -21,7 +31,8 @@ class Transcript:
         # For each piece of content: where it ends, and when it came.
         self._ends: list[int] = []
         self._times: list[float] = []
-        self._calls: dict[int, dict[str, str]] = {}
+        self._calls: list[_Call] = []
+        self._latest_calls: dict[int, _Call] = {}
         self._first_call_at: float | None = None
 
     def add(self, content: str, reasoning: str, at: float, *, last: bool = False) -> tuple[str, str]:
@@ -45,10 +56,14 @@ class Transcript:
         self._mark(at)
         if self._first_call_at is None:
             self._first_call_at = at
-        call = self._calls.setdefault(index, {"id": "", "name": "", "arguments": ""})
-        call["id"] = call["id"] or str(call_id or "")
-        call["name"] = call["name"] or str(function.get("name") or "")
-        call["arguments"] += function.get("arguments") or ""
+        call, name, arguments = self._latest_calls.get(index), function.get("name"), function.get("arguments")
+        # Ollama may give every call the index 0: a name under another id is then the next call.
+        if call is None or (name and call_id and call.id and call_id != call.id):
+            call = self._latest_calls[index] = _Call()
+            self._calls.append(call)
+        call.id, call.name = call.id or str(call_id or ""), call.name or str(name or "")
+        if arguments is not None:
+            call.arguments.append(arguments if isinstance(arguments, str) else orjson.dumps(arguments).decode())
 
     def _mark(self, at: float) -> None:
         self.pieces += 1
@@ -58,7 +73,7 @@ class Transcript:
 
     @property
     def tool_calls(self) -> tuple[ToolCall, ...]:
-        native = (ToolCall(call["name"], call["arguments"], call["id"] or None) for call in self._calls.values())
+        native = (ToolCall(call.name, "".join(call.arguments), call.id or None) for call in self._calls)
         return (*native, *self.harmony.tool_calls)
 
     @property

@@ -14,7 +14,12 @@ from console.weights.tokens import count_tokens
 # What a chat template adds around each message, and around the whole.
 _TOKENS_A_MESSAGE = 8
 _TOKENS_A_PROMPT = 32
-_OVERFLOW = re.compile(r"exceeds? the (available|maximum) context|maximum context length|context.length.exceeded", re.I)
+_OVERFLOW = re.compile(
+    r"exceeds? the (available |maximum )?context"  # llama-server, Ollama
+    r"|maximum (context|model) length|context length is only|context.length.exceeded"  # vLLM
+    r"|context (the )?overflows|greater than the context length",  # LM Studio
+    re.IGNORECASE,
+)
 
 
 class Skip(NamedTuple):

@@ -73,7 +73,8 @@ class Asker:
         self._sampling = {key: value for key, value in neutral.items() if key not in self._model.extra_body} | sampling
 
     async def ask(self, trial: Row) -> Attempt:
-        prompt = Prompt.model_validate_json(self._store.get(trial["prompt"]))
+        prompt_json = self._store.get(trial["prompt"])
+        prompt = Prompt.model_validate_json(prompt_json)
         attempt = Attempt(trial, decode_checks(self._store.get(trial["checks"])))
         if prompt.json_schema is not None:
             await self._probe_schema()
@@ -81,7 +82,7 @@ class Asker:
             f"data:{image.media_type};base64,{base64.b64encode(self._store.get(image.digest)).decode()}"
             for image in prompt.images
         ]
-        if sum(map(len, [*images, *(message.content for message in prompt.messages)])) > MAX_BODY_BYTES:
+        if len(prompt_json) + sum(map(len, images)) > MAX_BODY_BYTES:
             attempt.result = unscored(Outcome.ERROR, f"the request is over the limit of {MAX_BODY_BYTES // 2**20} MiB")
             return attempt
         conversation = Conversation(prompt, native_tools=self._run["tool_mode"] == "native")

@@ -231,3 +231,23 @@ SHAPES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=2) | st.di
 def test_json_of_any_shape_without_a_finish_is_an_error_and_no_crash(payload):
     reply = parse_reply(b"data: " + json.dumps(payload).encode())
     assert reply.error or reply.finish
+
+
+def test_ollamas_calls_stay_apart_though_they_share_an_index():
+    def call(call_id, **function):
+        return {"tool_calls": [{"index": 0, "id": call_id, "function": function}]}
+
+    parts = (
+        call("a", name="get", arguments='{"n"'),
+        call("", arguments=":1}"),
+        call("b", name="get", arguments={"n": 2}),
+    )
+    calls = parse_reply(stream(*parts, finish="tool_calls")).tool_calls
+    assert [(each.id, each.name, each.arguments) for each in calls] == [
+        ("a", "get", '{"n":1}'),
+        ("b", "get", '{"n":2}'),
+    ]
+
+
+def test_vllms_error_object_is_read():
+    assert parse_reply(b'{"object": "error", "message": "too long", "code": 400}', 400).error == "HTTP 400: too long"

@@ -203,3 +203,22 @@ def test_a_key_reaches_the_server_and_nothing_else(lab, monkeypatch):
     assert "api_key_env" in done.err
     assert key not in done.out + done.err
     assert not any(key.encode() in path.read_bytes() for path in lab.home.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "Trying to keep the first 9000 tokens when context the overflows.",
+        "The decoder prompt (length 9000) is longer than the maximum model length of 4096.",
+        "the input length exceeds the context length",
+    ],
+)
+def test_each_servers_words_for_a_long_prompt_make_a_skip(lab, refusal):
+    lab.server.script = lambda _: Refuse(400, refusal)
+    assert lab.json("run", "fake", lab.suite("s", [case("a")]))["counts"]["skipped"] == 1
+
+
+def test_the_limit_on_a_request_counts_bytes(lab, monkeypatch):
+    monkeypatch.setattr("console.runs.trial.MAX_BODY_BYTES", 2000)
+    [trial] = lab.json("run", "fake", lab.suite("s", [case("a", "語" * 1000)]), status=1)["trials"]
+    assert ("over the limit" in trial["reason"], lab.server.bodies) == (True, [])
