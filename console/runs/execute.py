@@ -5,17 +5,18 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
 
 from console.clock import timestamp
-from console.device.occupants import open_server, open_tickets
+from console.device.occupants import open_server
 from console.device.queue import PATIENCE_SECONDS, drain, share, turn
 from console.device.unload import unload
 from console.registry.schema import LOCAL
 from console.runs.jobs import Job
 from console.runs.line import Line
-from console.runs.records import finish_run, get_run, json_column
+from console.runs.provenance import renew_provenance
+from console.runs.records import finish_run, get_run, json_column, live_runs
 from console.runs.sampler import sample_memory
 from console.runs.trial import Asker, judge_aside
 from console.servers.start import start_model
-from console.store.db import Row, Store
+from console.store.db import Row, Store, open_store
 from console.store.faults import EXPECTED, explain
 from console.traffic.client import Client, recording_client
 
@@ -105,17 +106,20 @@ class Execution:
         server = open_server(store, device)
         if server is None or not self._started_here(server):
             return
-        queued = {row["id"] for row in open_tickets(store, device)} - {ticket}
+        # One that has been asked to stop may not have given its ticket up yet.
+        going_on = {run["id"] for run in live_runs(store) if not run["stop_status"]} - {self.job.run_id}
         wanted = (
             self._keep_server
             or server["target"] == operators_target
-            or any(job.ticket in queued for job in self._batch)
+            or any(job.run_id in going_on and job.ticket and job.model.device == device for job in self._batch)
         )
         if not wanted or server["state"] != "ready":
             await drain(store, ticket, self._notify, patience)
             await unload(store, device, f"{_name(self.job)} ended")
 
     async def _send_all(self, client: Client, ticket: int) -> str | None:
+        if self.job.model.managed and self.phase != "queued":
+            await asyncio.to_thread(lambda: renew_provenance(open_store(), self.run, self.job.model))
         endpoint = await start_model(client, self.job.model, self._notify)
         share(self._store, ticket, endpoint.target)
         self._notify("running")

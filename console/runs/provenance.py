@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from console.digests import canonical, digest_of
+from console.errors import LabFailure
 from console.files import read_bytes
 from console.registry.schema import Model
 from console.runs.records import json_column
@@ -13,7 +15,10 @@ from console.store.db import Row, Store
 from console.weights.identity import combined_digest, file_digests
 from console.weights.locate import locate, wanted_by
 
-_SECRET_NAME = re.compile(r"(?i)(key|token|secret|password|authorization)$")
+_SECRET_WORD = "(?i:key|token|secret|password|authorization)"
+_SECRET_NAME = re.compile(f"{_SECRET_WORD}$")
+# Within one word: `--api-key=X`, a header, or a whole line that is given to a shell.
+_NAMED_SECRET = re.compile(rf"""({_SECRET_WORD}(?:=|: *| +))(?:"[^"]*"|'[^']*'|(?:Bearer +)?\S+)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +78,26 @@ def model_changes(run: Row, now: Provenance) -> list[str]:
     for key in ("runtime", "server_version"):
         if today[key] and then[key] != today[key]:
             changes.append(f"{key.replace('_', ' ')} ({then[key]} → {today[key]})")
+    if json_column(run, "entry").get("command") != json_column(today, "entry").get("command"):
+        changes.append("command")
     before, after = json_column(run, "profile"), json_column(today, "profile")
     if keys := [key for key in after if before.get(key) != after[key]]:
         changes.append(f"profile ({', '.join(keys)})")
     return changes
+
+
+def renew_provenance(store: Store, run: Row, model: Model) -> None:
+    """For a run that has waited its turn: the job before it may have been training the very weights that it names."""
+    now = take_provenance(store, model)
+    if not (changes := "; ".join(model_changes(run, now))):
+        return
+    if store.value("select 1 from trials where run_id = ? and outcome = 'scored' limit 1", run["id"]):
+        raise LabFailure(f"{model.alias} changed while the run waited: {changes}. Put that back")
+    with store.write():
+        store.update("runs", run["id"], **now.columns)
+        store.execute("delete from run_files where run_id = ? and role != 'suite'", run["id"])
+        for file in now.files:
+            store.execute("insert into run_files values (?, ?, ?, ?)", run["id"], *file)
 
 
 def _weights_name(columns: dict[str, str | None]) -> str:
@@ -84,10 +105,7 @@ def _weights_name(columns: dict[str, str | None]) -> str:
 
 
 def _without_secrets(words: list[str]) -> list[str]:
-    kept = []
-    for before, word in zip(["", *words], words, strict=False):
-        name, equals, _ = word.partition("=")
-        if equals and _SECRET_NAME.search(name):
-            word = f"{name}=…"
-        kept.append("…" if before.startswith("-") and _SECRET_NAME.search(before) else word)
-    return kept
+    return [
+        "…" if before.startswith("-") and _SECRET_NAME.search(before) else _NAMED_SECRET.sub(r"\1…", word)
+        for before, word in pairwise(["", *words])
+    ]

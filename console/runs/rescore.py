@@ -1,5 +1,6 @@
 """Today's checks on stored replies, as a new run that is linked to the old. No model is called."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def rescore(store: Store, run_id: int, by: str, *, suite: str | None = None, lik
     if parent["status"] in LIVE:
         raise LabError(f"Run {run_id} is still {parent['status']}. Rescore it when it has ended.")
     source = from_run(store, like_run) if like_run else from_suite(load_suite(suite or _own_suite(parent)))
-    material = _with_checks(old, source)
+    material = _with_checks(old, source, was_named=bool(suite or like_run))
     files = store.all("select role, path, digest from run_files where run_id = ? and role != 'suite'", run_id)
     columns = {key: parent[key] for key in _KEPT_COLUMNS} | {"source": "rescore", "started_at": timestamp()}
     cases = {(case.origin, case.id): case for case in material.cases}
@@ -60,16 +61,13 @@ def _own_suite(run: Row) -> str:
     return path if Path(path).is_file() else run["suite"]
 
 
-def _with_checks(old: Material, source: Material) -> Material:
-    today = {(case.origin, case.id): case.checks_json for case in source.cases}
-    if strangers := [case for case in old.cases if (case.origin, case.id) not in today]:
-        renamed = {(case.id, question_in(case.prompt_json)): case.checks_json for case in source.cases}
-        for case in strangers:
-            if checks := renamed.get((case.id, question_in(case.prompt_json))):
-                today[case.origin, case.id] = checks
-    if not any((case.origin, case.id) in today for case in old.cases):
-        raise LabError(f"{source.name} shares no case with that run, so it has no checks for it. Name another --suite.")
-    cases = [replace(case, checks_json=today.get((case.origin, case.id), case.checks_json)) for case in old.cases]
+def _with_checks(old: Material, source: Material, *, was_named: bool) -> Material:
+    matches = _counterparts(old.cases, source.cases, was_named=was_named)
+    if not any(matches):
+        raise LabError(f"{source.name} shares no case with that run, so it has no checks for it. Name a --suite.")
+    cases = [
+        replace(case, checks_json=(match or case).checks_json) for case, match in zip(old.cases, matches, strict=True)
+    ]
     # The digest says what was really asked and checked: the old prompts, under the new checks.
     if cases == old.cases:
         digest = old.digest
@@ -78,6 +76,25 @@ def _with_checks(old: Material, source: Material) -> Material:
     else:
         digest = cases_digest(cases)
     return replace(old, cases=cases, digest=digest, files=source.files)
+
+
+def _counterparts(old: list[Case], today: list[Case], *, was_named: bool) -> list[Case | None]:
+    """By the question first. An id alone finds a reworded case, but a row's number is another's once rows move."""
+    by_id = {(case.origin, case.id): case for case in today}
+    by_question = defaultdict(list)
+    for case in today:
+        by_question[question_in(case.prompt_json)].append(case)
+    alike = [by_question[question_in(case.prompt_json)] for case in old]
+    trust_numbers = was_named and not any(alike)
+
+    def counterpart(case: Case, same: list[Case]) -> Case | None:
+        namesake = by_id.get((case.origin, case.id))
+        if namesake and (namesake in same or trust_numbers or not case.id.isdecimal()):
+            return namesake
+        moved = same[0] if case.id.isdecimal() and len(same) == 1 else None
+        return next((other for other in same if other.id == case.id), moved)
+
+    return list(map(counterpart, old, alike))
 
 
 def _bare(case: Case) -> Case:

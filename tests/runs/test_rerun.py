@@ -111,3 +111,16 @@ def test_min_score_is_a_gate_that_no_score_does_not_pass(lab):
     missed = lab("run", "fake", suite, "--min-score", 7.01)
     assert (missed.status, "scored 7.00, and --min-score asks for 7.01" in missed.err) == (1, True)
     assert lab("run", "fake", lab.suite("api", [case("a", api="responses")]), "--min-score", 0).status == 1
+
+
+def test_a_rescore_follows_a_row_that_has_moved_and_never_takes_another_rows_answer(lab):
+    def write(*rows):
+        lines = [f"Repeat exactly: {said},{wanted}" for said, wanted in rows]
+        (lab.folder / "rows.csv").write_text("\n".join(["prompt,expected", *lines]))
+
+    write(("ash", "ash"), ("elm", "typo"), ("oak", "oak"))
+    assert [trial["score"] for trial in lab.json("run", "fake", "rows.csv")["trials"]] == [1, 0, 1]
+    write(("elm", "elm"), ("oak", "oak"), ("fir", "fir"))
+    assert [trial["score"] for trial in lab.json("rescore", 1)["trials"]] == [1, 1, 1]
+    write(("yew", "yew"))
+    assert "shares no case" in lab("rescore", 1).err

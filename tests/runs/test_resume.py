@@ -7,6 +7,8 @@ import threading
 import pytest
 
 from console import __version__
+from console.device.queue import join_queue
+from console.store.writers import writing_as
 from tests.support.lab import case, eventually
 from tests.support.scripted import Hang, Refuse, obey, question_of
 
@@ -122,3 +124,36 @@ def test_more_trials_than_the_limit_are_refused(lab):
     done = lab("run", "fake", lab.suite("s", TEN), "--repeats", 20_001)
     assert (done.status, lab.rows("select * from runs")) == (2, [])
     assert "200,000" in done.err
+
+
+def test_ctrl_c_on_a_matrix_stops_every_run_and_the_server_that_they_shared(lab):
+    lab.model("own", runtime="command")
+    suites = [lab.suite(f"s{number}", [case("a", "!hang")]) for number in range(3)]
+    process = lab.spawn("run", "own", ",".join(suites))
+    eventually(lambda: lab.rows("select 1 from requests where trial_id is not null"))
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 1
+    assert [run["status"] for run in lab.json("runs")] == ["interrupted"] * 3
+    assert lab.json("status")["holder"] is None
+
+
+def test_a_run_names_the_weights_that_the_job_before_it_left(lab):
+    (weights := lab.folder / "model.gguf").write_bytes(b"one")
+    lab.model("own", runtime="command", weights="model.gguf")
+    with writing_as(lab.store, "job", "trainer") as trainer:
+        join_queue(lab.store, trainer, "local", "job")
+        process = lab.spawn("run", "own", lab.suite("s", [case("a")]))
+        eventually(lambda: lab.rows("select 1 from runs where phase like 'waiting%'"))
+        weights.write_bytes(b"two")
+    assert process.wait(60) == 0
+    trained = hashlib.sha256(b"two").hexdigest()
+    assert lab.json("show", 1)["provenance"]["weights_digest"] == trained
+    assert lab.rows("select digest from run_files where role = 'weights'") == [{"digest": trained}]
+
+
+def test_a_key_in_a_shell_line_is_not_stored_and_another_command_is_another_model(lab):
+    line = "TOKEN=hush1 serve --api-key 'hush 2' -H 'Authorization: Bearer hush3' --port {port} -m "
+    lab.model("own", runtime="command", command=["false", line + "one.gguf"])
+    assert "hush" not in str(lab.json("run", "own", lab.suite("s", [case("a")]), status=1)["provenance"])
+    lab.model("own", runtime="command", command=["false", line + "two.gguf"])
+    assert "has changed: command" in lab("resume", 1).err
