@@ -11,9 +11,14 @@ SHIPPED_SUITES = BUNDLED / "suites"
 SHIPPED_REGISTRY = BUNDLED / "registry.toml"
 
 
+def expanded(name: str) -> Path:
+    """`Path.expanduser` raises where `~name` is no user, though a file may well be called that."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def lab_home() -> Path:
     if chosen := os.environ.get("LAB_HOME"):
-        return Path(chosen).expanduser().absolute()
+        return expanded(chosen).absolute()
     from platformdirs import user_data_path
 
     return user_data_path("labconsole")
@@ -22,7 +27,7 @@ def lab_home() -> Path:
 def registry_path() -> Path:
     """`--registry` sets $LAB_REGISTRY, so that the processes that a command starts agree with it."""
     if chosen := os.environ.get("LAB_REGISTRY"):
-        return Path(chosen).expanduser().resolve()
+        return expanded(chosen).resolve()
     own = (Path("registry.toml"), lab_home() / "registry.toml")
     return next((path.resolve() for path in own if path.is_file()), SHIPPED_REGISTRY)
 

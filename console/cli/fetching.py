@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from functools import partial
 
 import click
 
@@ -26,6 +27,8 @@ def fetch(model: Model, *, agreed: bool) -> None:
         tell(f"downloading {wanted.name}{size}")
         # The hub's threads cannot be interrupted. Dying at once is safe: its cache keeps only whole files.
         before = signal.signal(signal.SIGINT, signal.SIG_DFL)
-        with Progress(file_size) as progress:
-            download(open_store(), model.alias, wanted, lambda done, total: progress.show(model.alias, done, total))
-        signal.signal(signal.SIGINT, before)
+        try:
+            with Progress(file_size) as progress:
+                download(open_store(), model.alias, wanted, partial(progress.show, model.alias))
+        finally:
+            signal.signal(signal.SIGINT, before)

@@ -1,5 +1,7 @@
 """The entry point: the one place where errors become messages and exit statuses."""
 
+import io
+import os
 import pkgutil
 import sqlite3
 import sys
@@ -35,12 +37,27 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    _mend_streams()
     try:
         lab(arguments, prog_name="lab")
     except LabError as error:
         _fail(error)
     except (sqlite3.Error, OSError) as error:
         _fail(import_module("console.store.faults").explain(error))
+    except (UnicodeEncodeError, TypeError) as error:
+        # How SQLite and orjson refuse the bytes that Python let in from an argument, a path or a variable.
+        if "surrogates not allowed" not in str(error):
+            raise
+        _fail(LabError("An argument or a path is not UTF-8 text, so it cannot be recorded. Retype or rename it."))
+
+
+def _mend_streams() -> None:
+    """Neither a closed stream nor a terminal that lacks a character may end a command."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115 - for the life of the process
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 def _fail(error: LabError) -> None:

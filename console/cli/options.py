@@ -1,8 +1,18 @@
 """Options that several commands share."""
 
+import math
 import os
+from typing import Any
 
 import click
+
+
+class NumberRange(click.FloatRange):
+    """No comparison rules out `nan`, so click's own range lets it in."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail(f"{value} is not a number.", param, ctx) if math.isnan(number) else number
 
 
 def _choose_registry(_context: click.Context, _option: click.Parameter, path: str | None) -> None:
@@ -19,7 +29,7 @@ registry_option = click.option(
     is_eager=True,
     help="The registry to use (or $LAB_REGISTRY).",
 )
-seconds = click.FloatRange(0, 1e9, min_open=True)
+seconds = NumberRange(0, 1e9, min_open=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on stdout.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to a download.")
 name_option = click.option("--as", "name", metavar="NAME", help="Who is asking (default: your user name).")

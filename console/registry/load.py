@@ -8,7 +8,7 @@ from pydantic import Field
 
 from console.errors import LabError, did_you_mean
 from console.files import Strict, parse_toml, read_bytes, validate
-from console.paths import ASSETS, registry_path
+from console.paths import ASSETS, expanded, registry_path
 from console.registry.schema import Gateway, Model, Registry
 
 TEMPLATES = ASSETS / "templates"
@@ -61,7 +61,7 @@ def _model(alias: str, lineage: list[dict[str, Any]], path: Path) -> Model:
         update={
             "weights": _path_or_hub_id(model.weights, folder),
             "draft_model": model.draft_model and _path_or_hub_id(model.draft_model, folder),
-            "adapter": model.adapter and str(folder / Path(model.adapter).expanduser()),
+            "adapter": model.adapter and str(folder / expanded(model.adapter)),
             "chat_template": model.chat_template and str(_template_path(model.chat_template, folder, where)),
         }
     )
@@ -69,13 +69,13 @@ def _model(alias: str, lineage: list[dict[str, Any]], path: Path) -> Model:
 
 def _path_or_hub_id(name: str, folder: Path) -> str:
     """A path comes back absolute, which is how the rest of the lab tells the two apart."""
-    path = folder / Path(name).expanduser()
+    path = folder / expanded(name)
     return str(path) if name.startswith(("/", "~", ".")) or name.endswith(".gguf") or path.exists() else name
 
 
 def _template_path(name: str, folder: Path, where: str) -> Path:
     shipped = {path.stem: path for path in TEMPLATES.glob("*.jinja")}
-    path = shipped.get(name) or folder / Path(name).expanduser()
+    path = shipped.get(name) or folder / expanded(name)
     if "{" in name or not path.is_file():
         hint = did_you_mean(name, shipped) or f" Give a file's path, or one of: {', '.join(shipped)}."
         raise LabError(f"{where}: chat_template names no shipped template and no file.{hint}")

@@ -1,6 +1,7 @@
 """The keys of registry.toml."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
@@ -133,7 +134,12 @@ def _check_url(url: str | None) -> None:
     if url is None:
         raise ValueError("the runtime 'external' needs the key 'url'. Add it")
     parts = urlsplit(url)
-    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
+    if (
+        parts.scheme not in {"http", "https"}
+        or not parts.hostname
+        or parts.port == 0
+        or re.search(r"[\s\0-\x1f\x7f]", url)
+    ):
         raise ValueError("url: write it like http://127.0.0.1:1234/v1")
     if parts.username or parts.password or parts.query:
         raise ValueError("url: it is stored with every run, so it may hold no password or query. Use api_key_env")

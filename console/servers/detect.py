@@ -1,5 +1,7 @@
 """What can be found out about a model, as keys for its registry entry. No weights are fetched."""
 
+import fnmatch
+import os
 import re
 import tempfile
 from contextlib import suppress
@@ -10,10 +12,11 @@ import httpx
 
 from console.errors import LabError, LabFailure, did_you_mean
 from console.files import validate
+from console.paths import expanded
 from console.registry.schema import Model
 from console.text import one_line
 from console.traffic.endpoint import external_endpoint
-from console.weights.locate import Wanted, Weights, json_object, locate
+from console.weights.locate import Wanted, Weights, all_parts, json_object, locate
 
 Keys = dict[str, object]
 _DESCRIBING_FILES = ["config.json", "tokenizer_config.json", "chat_template.json", "chat_template.jinja"]
@@ -22,13 +25,13 @@ _LLAMA_CPP: Keys = {"responses_api": True, "enforces_schema": True}
 
 def detect_weights(source: str, file: str | None) -> Keys:
     """`source` is a folder, a GGUF file or a hub id."""
-    path = Path(source).expanduser()
+    path = Path(os.path.normpath(expanded(source).absolute()))
     if path.is_dir() and not file:
-        return {"runtime": None, "weights": str(path.absolute())} | _from_folder(path)
+        return {"runtime": None, "weights": str(path)} | _from_folder(path)
     if (gguf := path / (file or "")).is_file():
         if gguf.suffix != ".gguf":
             raise LabError(f"{gguf} is not a GGUF file. For MLX or safetensors weights, give their folder.")
-        return {"runtime": "llama.cpp", "weights": str(gguf.absolute())} | _LLAMA_CPP
+        return {"runtime": "llama.cpp", "weights": str(gguf)} | _LLAMA_CPP
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", source):
         raise LabError(f"{source} is no folder, file or URL, and no hub id such as mlx-community/Qwen3.5-9B-4bit.")
     if not file and (cached := locate(Wanted(source))):
@@ -48,17 +51,13 @@ def _from_hub(hub_id: str, file: str | None) -> Keys:
             file = _one_of(
                 [name for name in sizes if name.endswith(".gguf")], file, f"{hub_id} has", "GGUF file", "--file"
             )
-            return {
-                "runtime": "llama.cpp",
-                "weights": hub_id,
-                "file": file,
-                "size_gb": _gigabytes(sizes[file]),
-            } | _LLAMA_CPP
+            size = sum(sizes[name] for name in fnmatch.filter(sizes, all_parts(file)))
+            return {"runtime": "llama.cpp", "weights": hub_id, "file": file, "size_gb": _gigabytes(size)} | _LLAMA_CPP
         with tempfile.TemporaryDirectory() as folder:
             for name in sizes.keys() & _DESCRIBING_FILES:
                 hf_hub_download(hub_id, name, local_dir=folder)
             return {"runtime": None, "weights": hub_id, "size_gb": _gigabytes(tensors)} | _from_folder(Path(folder))
-    except (OSError, httpx2.HTTPError) as error:
+    except (OSError, ValueError, httpx2.HTTPError) as error:
         raise LabFailure(
             f"Could not look up {hub_id}: {one_line(str(error), 160)} Check the id and the network."
         ) from None
@@ -103,7 +102,7 @@ def detect_server(url: str, weights: str | None, api_key_env: str | None) -> Key
         name = _one_of(list(served), weights, f"{endpoint.url} serves", "model", "--model")
         keys |= {"url": endpoint.url, "weights": name, "context": served[name].get("max_model_len")}
         if served[name].get("owned_by") == "llamacpp":
-            with suppress(httpx.HTTPError, ValueError, LookupError):
+            with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
                 props = client.get(endpoint.url.removesuffix("/v1") + "/props").json()
                 keys |= _LLAMA_CPP | {"context": props["default_generation_settings"]["n_ctx"]}
                 keys |= {"multimodal": props["modalities"]["vision"], "tools": "tools" in props["chat_template"]}

@@ -15,7 +15,7 @@ def explain(error: BaseException) -> LabError:
         return error
     home = lab_home()
     code = getattr(error, "sqlite_errorname", None) or errno.errorcode.get(getattr(error, "errno", 0), "")
-    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "ENOSPC", "EDQUOT", "EFBIG")):
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         return LabFailure(
             f"Cannot write in {home} ({error}): is the disk full? What was saved is kept. "
             "Free some space; `lab resume` then finishes a run that was cut short."
@@ -29,6 +29,8 @@ def explain(error: BaseException) -> LabError:
         return LabFailure(f"Cannot write in {home} ({error}). Make it writable, or set LAB_HOME to a folder that is.")
     if code.startswith("SQLITE_BUSY"):
         return LabFailure(f"Another program has kept {home / 'lab.db'} locked for two minutes. Close or resume it.")
+    if isinstance(error, OSError) and code in {"ENOSPC", "EDQUOT", "EFBIG"}:
+        return LabFailure(f"Cannot write {error.filename or 'a file'}: {error.strerror}. Free some disk space.")
     if isinstance(error, OSError) and error.filename:
         own = " Make it writable, or set LAB_HOME to a folder that is." if str(home) in str(error.filename) else ""
         return LabFailure(f"{error.filename}: {error.strerror}.{own}")

@@ -1,10 +1,12 @@
 """Fetching weights from the hub. The caller has the operator's yes."""
 
+import fcntl
 import io
 import shutil
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ def download(store: Store, alias: str, wanted: Wanted, on_progress: Callable[[in
         try:
             files: Any = snapshot_download(wanted.name, dry_run=True, tqdm_class=_meter([]), **wanted.hub_filter)
             total = sum(file.file_size or 0 for file in files if file.will_download)
+            _clear_leftovers(Path(constants.HF_HUB_CACHE), wanted)
             _refuse_without_room(Path(constants.HF_HUB_CACHE), total, wanted)
             meters: list[Any] = []
             fetching = pool.submit(
@@ -43,6 +46,17 @@ def download(store: Store, alias: str, wanted: Wanted, on_progress: Callable[[in
     if locate(wanted) is None:
         raise LabFailure(f"{wanted.name} holds no {wanted.file or 'safetensors weights'}. For a GGUF, set `file`.")
     on_progress(total, total)
+
+
+def _clear_leftovers(cache: Path, wanted: Wanted) -> None:
+    """The hub never takes up a killed download's part files again, and they run to gigabytes."""
+    repository = f"models--{wanted.name.replace('/', '--')}"
+    for part in (cache / repository / "blobs").glob("*.*.incomplete"):
+        lock_path = cache / ".locks" / repository / f"{part.name.partition('.')[0]}.lock"
+        # Whoever is still writing one holds its lock.
+        with suppress(OSError), lock_path.open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            part.unlink()
 
 
 def _refuse_without_room(cache: Path, needed: int, wanted: Wanted) -> None:

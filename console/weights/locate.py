@@ -1,5 +1,6 @@
 """Finding weights on this machine. Nothing here touches the network."""
 
+import glob
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from console.registry.schema import Model
 
 # What mlx-lm and mlx-vlm read. A repository often holds the same weights in other formats too.
 _LOADED_FILES = ["*.json", "*.safetensors", "*.model", "*.tiktoken", "*.txt", "*.jinja", "*.py"]
+_FIRST_PART = "-00001-of-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class Wanted:
     def hub_filter(self) -> dict[str, Any]:
         return {
             "revision": self.revision,
-            "allow_patterns": [self.file] if self.file else _LOADED_FILES,
+            "allow_patterns": [all_parts(self.file)] if self.file else _LOADED_FILES,
             "ignore_patterns": None if self.file else ["*/*"],
         }
 
@@ -42,9 +44,11 @@ class Weights:
     @property
     def files(self) -> list[Path]:
         if self.path.is_file():
-            # llama-server is given the first part of a split GGUF, and finds the others.
-            parts = self.path.parent.glob(self.path.name.replace("-00001-of-", "-*-of-"))
-            return sorted(parts) if "-00001-of-" in self.path.name else [self.path]
+            return (
+                sorted(self.path.parent.glob(all_parts(self.path.name)))
+                if _FIRST_PART in self.path.name
+                else [self.path]
+            )
         patterns = [*_LOADED_FILES, "*.gguf", "*.bin", "*.npz"]
         return sorted(path for pattern in patterns for path in self.path.glob(pattern) if path.is_file())
 
@@ -56,6 +60,11 @@ class Weights:
         config = json_object(self.path / "config.json")
         value = config.get(key) or (config.get("text_config") or {}).get(key)
         return value if isinstance(value, int) else None
+
+
+def all_parts(name: str) -> str:
+    """A pattern for a GGUF's files. llama-server is given the first part of a split one, and finds the others."""
+    return glob.escape(name).replace(_FIRST_PART, "-*-of-")
 
 
 def wanted_by(model: Model) -> dict[str, Wanted]:

@@ -1,29 +1,38 @@
 """How long a prompt is."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from console.weights.locate import Weights
+from console.weights.locate import Weights, json_object
 
 _PIECE = re.compile(r"\w+|[^\w\s]+")
+# Splitting takes a hundred times the text's own memory, so a longer text is reckoned from its start.
+_COUNTED_CHARACTERS = 1_000_000
 
 
 def fewest_tokens(text: str) -> int:
     """Fewer than any tokenizer makes of `text`: they all start anew at a word, and mostly at punctuation."""
-    return int(max(0.9 * len(text.split()), 0.7 * len(_PIECE.findall(text))))
+    return _reckoned(text, lambda start: max(0.9 * len(start.split()), 0.7 * len(_PIECE.findall(start))))
 
 
 def count_tokens(text: str, weights: Weights | None) -> int:
     """With the model's own tokenizer where it has one here, else four characters to a token."""
-    if weights and (path := weights.path / "tokenizer.json").is_file():
-        return len(_tokenizer(path).encode(text))
-    return len(text) // 4
+    tokenizer = _tokenizer(weights.path / "tokenizer.json") if weights else None
+    return _reckoned(text, lambda start: len(tokenizer.encode(start))) if tokenizer else len(text) // 4
+
+
+def _reckoned(text: str, count: Callable[[str], float]) -> int:
+    return int(count(text[:_COUNTED_CHARACTERS]) * max(len(text) / _COUNTED_CHARACTERS, 1))
 
 
 @cache
 def _tokenizer(path: Path) -> Any:
+    """None for a file that is missing, cut short, or only a Git LFS pointer."""
+    if "model" not in json_object(path):
+        return None
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(path))

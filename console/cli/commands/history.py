@@ -8,7 +8,7 @@ from console.cli.options import complete_model, complete_suite, json_option, nam
 @click.command()
 @click.option("--model", shell_complete=complete_model, metavar="MODEL", help="Only this model's.")
 @click.option("--suite", shell_complete=complete_suite, metavar="SUITE", help="Only this suite's.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the latest N.")
+@click.option("--limit", type=click.IntRange(1, 2**31), metavar="N", help="Only the latest N.")
 @json_option
 def runs(model: str | None, suite: str | None, limit: int | None, as_json: bool) -> None:
     """List runs, the latest first."""

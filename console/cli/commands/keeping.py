@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from console.cli.options import json_option, name_option
+from console.cli.options import NumberRange, json_option, name_option
 
 
 @click.command()
@@ -29,7 +29,7 @@ def cat(digest: str, output: Path | None) -> None:
 
 
 @click.command()
-@click.option("--older-than", "days", type=click.FloatRange(0, 36500), default=30, metavar="DAYS", help="Default 30.")
+@click.option("--older-than", "days", type=NumberRange(0, 36500), default=30, metavar="DAYS", help="Default 30.")
 @click.option("--yes", "-y", is_flag=True, help="Agree to free them.")
 @name_option
 @json_option

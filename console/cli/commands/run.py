@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-from console.cli.options import complete_model, complete_suite, json_option, name_option, seconds, yes_option
+from console.cli.options import (
+    NumberRange,
+    complete_model,
+    complete_suite,
+    json_option,
+    name_option,
+    seconds,
+    yes_option,
+)
 
 Command = Callable[..., None]
 
@@ -34,10 +42,10 @@ _planning_options = _options(
     click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case. Repeatable."),
     click.option("--category", "categories", multiple=True, metavar="C", help="Only this category. Repeatable."),
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N cases."),
-    click.option("--temperature", type=click.FloatRange(0, 2), metavar="T", help="Sample, with stored seeds."),
+    click.option("--temperature", type=NumberRange(0, 2), metavar="T", help="Sample, with stored seeds."),
     click.option("--seed", type=click.IntRange(0, 2**30), metavar="N", help="The first repeat's seed."),
     click.option("--concurrency", type=click.IntRange(1, 256), metavar="N", help="Requests at a time (default 1)."),
-    click.option("--min-score", type=click.FloatRange(0, 10), metavar="SCORE", help="Exit 1 under this, out of 10."),
+    click.option("--min-score", type=NumberRange(0, 10), metavar="SCORE", help="Exit 1 under this, out of 10."),
     _sending_options,
 )
 
