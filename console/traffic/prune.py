@@ -59,6 +59,10 @@ def prune(store: Store, pruning: Pruning, by: str) -> None:
     store.execute("pragma secure_delete = on")
     with store.write():
         store.execute(f"update blobs set content = null where {_FREED}", pruning.last_request)
+        # An abandoned request still has the last words that it was showing.
+        store.execute(
+            f"update requests set latest_text = null where latest_text is not null and {_IS_OLD}", pruning.last_request
+        )
         remember(store, PRUNED_UP_TO, str(max(pruning.last_request, int(recall(store, PRUNED_UP_TO) or 0))))
         record_event(store, "prune", f"{by} freed {pruning.describe()}")
     # Shrinking the file keeps every writer waiting. With one about, the room is simply used again.

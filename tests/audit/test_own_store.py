@@ -1,6 +1,7 @@
 """The audit of our own store: clean when it should be, and broken in the right cell by each edit."""
 
 import json
+import os
 
 import httpx
 import pytest
@@ -154,7 +155,7 @@ def test_prune_shows_first_then_frees_only_old_gateway_bodies(ran):
     ran.gateway()
     ask(ran, "Repeat exactly: private words")
     ask(ran, "Repeat exactly: a")
-    ran.store.execute("update requests set arrived_at = '2020-01-01T00:00:00.000Z'")
+    ran.store.execute("update requests set arrived_at = '2020-01-01T00:00:00.000Z', latest_text = 'words'")
     ask(ran, "Repeat exactly: recent")
     held = "select count(*) as n from blobs where instr(cast(content as text), ?)"
 
@@ -164,9 +165,25 @@ def test_prune_shows_first_then_frees_only_old_gateway_bodies(ran):
 
     assert ran.json("prune", "--yes")["bodies"] == shown["bodies"]
     assert ran.rows(held, "private words") == [{"n": 0}]
+    assert ran.rows("select distinct run_id is null as n from requests where latest_text is not null") == [{"n": 0}]
     assert ran.rows(held, "recent") == [{"n": 2}]
     assert all(row["body"] and row["reply"] for row in ran.tail())
     found = checks(ran)
     assert verdicts(found) == ["holds", "holds", "partial", "holds"]
     assert found["witness"]["pruned"] == shown["bodies"]
     assert verdicts(checks(ran, "--run", 1)) == ["holds"] * 4
+
+
+def test_code_that_reads_the_clock_is_no_lie_but_its_edited_score_is(lab):
+    codes = {"clock": "import time\nraise ValueError(time.time_ns())", "steady": "x = 2"}
+    cases = [case(name, code, checks=[{"kind": "python", "tests": "assert x == 1"}]) for name, code in codes.items()]
+    lab.json("run", "fake", lab.suite("s", cases))
+    assert checks(lab)["falsifiable"]["verdict"] == "partial"
+    lab.store.execute("update trials set score = 1 where case_id = 'steady'")
+    assert "(steady #1) has the score 1.0" in checks(lab, status=1)["falsifiable"]["evidence"][1]
+
+
+def test_a_file_that_was_a_pipe_is_not_waited_for(ran):
+    (path := ran.folder / "suites" / "s" / "suite.toml").unlink()
+    os.mkfifo(path)
+    assert ran.spawn("audit").wait(60) == 0

@@ -85,7 +85,8 @@ def _changes(scope: Scope) -> Iterator[str]:
     ):
         path = Path(file["path"])
         try:
-            if file_digest(scope.store, path) == file["digest"]:
+            # What was read from a pipe or a terminal cannot be read again, and trying would wait for ever.
+            if (path.exists() and not path.is_file()) or file_digest(scope.store, path) == file["digest"]:
                 continue
             change = "has changed"
         except OSError:
