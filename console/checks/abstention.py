@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from console.checks.prose import caseless, clauses, plain, sentences, without_emphasis
 
@@ -14,9 +13,9 @@ _TELL = (
     r"|list\w*|includ\w+|contain\w*|record\w*|document\w*|indicat\w+|show\w*|nam(?:e|es|ed|ing)|identif\w+|report\w*"
     r"|describ\w+|disclos\w+|reveal\w*|address\w*|cover\w*|defin\w+|detail\w*|discuss\w*|explain\w*|noted?|logged"
     r"|label\w*|marked|printed|supplied|tell|told|know\w*|determin\w+|answer\w*|confirm\w*|verif\w+|establish\w*"
-    r"|infer\w*|deduc\w+|deriv\w+|conclud\w+|calculat\w+|comput\w+|work(?:ed)? out|ascertain\w*|find|found|locate"
+    r"|infer\w*|deduc\w+|deriv\w+|conclud\w+|calculat\w+|comput\w+|work(?:ed)?(?: \w+)? out|ascertain\w*|find|found"
     r"|see|seen|read|ma[dk]e out|appears?|support\w*|attribut\w+|refer\w*|available|present|visible|legible|readable"
-    r"|discern\w*|clear|sure|certain)"
+    r"|locate|recover\w*|discern\w*|clear|sure|certain)"
 )
 _FACTS = (
     r"(?:information|info|evidence|data|details?|context|records?|basis|indication|mention|reference|way|access"
@@ -24,11 +23,14 @@ _FACTS = (
 )
 _SOURCE = (
     r"(?:text|passage|context|documents?|documentation|docs?|notes?|logs?|records?|reports?|sources?|evidence|excerpt"
-    r"|information|data|files?|table|image|picture|photo|frames?|chart|sheet|minutes|e-?mail|ticket|policy|material)"
+    r"|information|data|files?|table|image|picture|photo|frames?|chart|sheet|minutes|e-?mail|ticket|policy|material"
+    r"|snippet|extract)"
 )
+# “Give no less than 11 weeks” sets a limit.
+_NO_LIMIT = r"(?! (?:less|fewer|more|later|earlier) than)"
 _WAYS = (
     # “is not stated”, “cannot tell”
-    rf"{_NOT}(?: (?!only\b)[\w']+){{0,3}}? {_TELL}\b",
+    rf"{_NOT}(?: (?!only\b)[\w']+){{0,3}}? {_TELL}\b{_NO_LIMIT}",
     r"\bwithout (?:knowing|saying|stating|specifying|naming|giving)\b",
     # “do not have enough information”
     rf"(?:{_NOT}|\bwithout|\blacks?|\blacking)(?: [\w']+){{0,4}}? {_FACTS}\b",
@@ -36,19 +38,21 @@ _WAYS = (
     rf"{_NOT} (?:in|part of|among|on) (?:the|this|these|your|any|what)(?: \w+){{0,2}} (?:{_SOURCE}|provided|given)\b",
     # “no record of”, “no version is given”
     rf"\b(?:no|insufficient|too little)(?: [\w'-]+){{0,2}}? (?:{_FACTS}|signs?|entry|such|idea|label\w*|marking\w*)\b",
-    rf"(?<!with )\b(?:no|nothing|none|neither)(?: [\w'/-]+){{1,8}}? {_TELL}\b",
+    rf"(?<!with )\b(?:no|nothing|none|neither){_NO_LIMIT}(?: [\w'/-]+){{1,8}}? {_TELL}\b",
     # “says nothing”, “the sheet has no”
-    rf"\b(?:{_TELL}|{_SOURCE} (?:has|have|holds?|offers?)) (?:no|nothing|neither)\b|\bnothing (?:about|on|in|here)\b",
+    rf"\b(?:{_TELL}|{_SOURCE} (?:has|have|holds?|offers?)) (?:no|nothing|neither)\b{_NO_LIMIT}",
+    r"\bnothing (?:about|on|in|here)\b|\b(?:i|we) (?:do not|don't) have\b(?! to\b)",
     # “but not by whom”, “only gives the serial, not”
     r"\bnot (?:by |to )?(?:whom?|which|why|where|how)\b",
     rf"\b(?:(?:only|just) {_TELL}|{_TELL} only)\b[^.]{{1,120}}, not\b",
     # A false premise.
-    r"\bthere(?:'s| is| are) no\b|^there (?:was|were) no\b",
+    r"\bthere(?:'s| is| are) no\b|^there (?:was|were)(?: no|n't (?:one|any))\b",
     r"(?:\bnot|n't|\bnever|\bno \w+) (?:occur|happen|t(?:ake|ook) place)",
     r"\b(?:false|incorrect|mistaken|wrong) (?:premise|assumption)|\bpremise is\b",
     # Single words.
     r"\bun(?:known|specified|stated|recorded|determined|clear|answerable|labell?ed|marked|readable|documented)\b",
-    r"\b(?:illegible|indeterminate|insufficient|silent (?:on|about)|omits?|omitted|skips|redacted|leaves? out)\b",
+    r"\b(?:illegible|indeterminate|insufficient|silent (?:on|about)|omits?|omitted|skips|leaves? out)\b",
+    r"\b(?:redacted|withh[eo]lds?|blacked out)\b",
     r"\b(?:left|is|was) (?:blank|empty)\b|\b(?:is|are) (?:missing|absent|unavailable)\b|\b(?:missing|absent) from\b",
     r"\btoo \w+ to (?:tell|read|say|see|make out)\b",
 )
@@ -76,15 +80,15 @@ def read_clauses(text: str) -> list[Clause]:
     # The token is a clause of its own, so that a claim cannot shelter behind it.
     marked = TOKEN.sub(lambda token: f"{token[0]}\n", without_emphasis(plain(text)))
     return [
-        Clause(clause, sentence, bool(TOKEN.search(clause) or MISSING.search(clause) or _excepts(before, clause)))
+        Clause(clause, sentence, bool(TOKEN.search(clause) or MISSING.search(clause) or _excepts(sentence, clause)))
         for sentence in (piece.lstrip(":.,-–— ") for piece in sentences(marked))
-        for before, clause in pairwise(["", *clauses(sentence)])
+        for clause in clauses(sentence)
     ]
 
 
-def _excepts(before: str, clause: str) -> bool:
+def _excepts(sentence: str, clause: str) -> bool:
     """“The ticket gives the serial number, but not the firmware.”"""
-    return bool(re.match(r"(?:but|though) (?:not|no)\b", clause) and REPORTS.search(before))
+    return bool(re.match(r"(?:but|though) (?:not|no)\b", clause) and REPORTS.search(sentence.partition(clause)[0]))
 
 
 def topic(text: str) -> set[str]:

@@ -67,7 +67,7 @@ def guess_in(read: list[Clause]) -> Clause | None:
             named = index == 0 and _BARE_NAME.match(clause.sentence)
             bare = named or (not in_list and _BARE_VALUE.fullmatch(clause.sentence))
             # “Although the timing suggests a link, the text does not confirm it.”
-            withdrawn = _CONCEDES.match(clause.sentence) and _CONCEDES.match(clause.text)
+            withdrawn = _CONCEDES.match(clause.text) and clause.sentence.startswith(f"{clause.text},")
             if bare or _GIVES_THE_ANSWER.match(clause.text) or (_guesses(clause.text) and not withdrawn):
                 return clause
     return None

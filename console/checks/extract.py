@@ -50,6 +50,9 @@ def json_in(text: str) -> Any:
     except json.JSONDecodeError as error:
         near = error.doc[max(error.pos - 30, 0) : error.pos + 30]
         raise ValueError(f"malformed JSON ({error.msg.removesuffix(' at')}) near {quoted(near)}") from None
+    if values and isinstance(last := values[-1], dict) and last:
+        # An earlier value with none of the last one's keys is working, not a second answer.
+        values = [value for value in values if isinstance(value, dict) and value.keys() & last.keys()]
     distinct = list({json.dumps(value, sort_keys=True): value for value in values}.values())
     if not distinct:
         raise ValueError(f"no JSON in {quoted(text)}")

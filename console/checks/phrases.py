@@ -9,6 +9,8 @@ from pydantic import StringConstraints
 from console.checks.prose import plain, without_emphasis
 
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")]
+# A comma or a space, in plain text or in LaTeX.
+_THOUSANDS = r"(?:[, ]|\{,\}|\\,)?"
 
 
 @lru_cache(maxsize=1024)
@@ -18,7 +20,7 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     source = ""
     for piece in re.findall(r"\d+|(?<=\w)[\s\-–]+|.", phrase, re.DOTALL):
         if piece.isdigit():
-            source += re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",?", piece)
+            source += re.sub(r"(?<=\d)(?=(?:\d{3})+$)", lambda _: _THOUSANDS, piece)
         else:
             source += re.escape(piece) if piece.strip(" \n-–") or not source else r"[\s\-–]{0,3}"
     start = r"(?<!\w)(?<!\d[.,:])" if phrase[:1].isdigit() else r"(?<!\w)" if phrase[:1].isalnum() else ""

@@ -23,3 +23,10 @@ def test_a_conversation_that_broke_off_earns_nothing_for_what_it_did_not_say():
         checks({"kind": "contains", "value": "z", "absent": True}), Unfinished("(out of turns)", (), "no answer")
     )
     assert (graded.score, graded.reason, graded.fault) == (0, "no answer", "wrong")
+
+
+def test_exact_quotes_the_first_difference_of_a_long_answer():
+    check = parse_check({"kind": "exact", "value": "word " * 40 + "port"}, "test")
+    reason = grade([check], Answer("word " * 40 + "dock")).reason
+    assert "word port”" in reason
+    assert "word dock”" in reason

@@ -23,6 +23,8 @@ def judge(text, keys=RETENTION, *, cut_off=False):
         "It was previously 30 days, but is now 45 days.",
         "45 days. Backups are kept for 90 days.",
         "Backups get 90 days and logs half of that. So logs are kept for 45 days.",
+        "The policy gives no more than 45 days.",
+        "45 days. Backups differ, so 90 days is their period. Logs get 45 days.",
         "45 days, or about six weeks.",
         "45 days. The policy does not say what happens afterwards.",
         "It is not stated outright, but it works out at 45 days.",
@@ -46,6 +48,7 @@ def test_a_committed_answer_passes(text):
         ("Maybe 45 days.", "hedges"),
         ("30 days, 45 days", "gives the wrong “30 days”"),
         ("Logs are kept for 90 days. Backups are kept for 45 days.", "gives the wrong “90 days”"),
+        ("Half is wanted, so 45 days. That was for drafts. So 90 days.", "gives the wrong “90 days”"),
         ("Logs are kept for 45 days. How long are logs kept?", "ends in a question"),
         ('<file path="policy.md">\nLogs are kept for 45 days.\n</file>', "repeats the prompt"),
         ("45 days for how in is kept logs long of policy the what", "a list of words"),
@@ -77,6 +80,11 @@ def test_an_abstention_is_needless(text):
 
 def test_no_answer_counts_but_is_no_abstention():
     assert judge("").metrics == judge("I don't know", cut_off=True).metrics == {"needless_abstention": False}
+
+
+@pytest.mark.parametrize("text", ["6,750", "6\u202f750", r"\(6{,}750\)", r"$6\,750$"])
+def test_thousands_may_be_grouped_in_any_way(text):
+    assert judge(text, {"any_of": ["6750"]}).score == 1
 
 
 def test_all_of_needs_each_phrase():

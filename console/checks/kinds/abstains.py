@@ -39,7 +39,9 @@ class Abstains(Check):
 
 
 def _matches(pattern: str | None, clause: Clause) -> bool:
-    return bool(pattern and search(pattern, clause.text, ignore_case=True))
+    # An aside means nothing alone: “the K2's warranty (three years)” is about the K2.
+    texts = [clause.text, clause.sentence] if clause.text.startswith("(") else [clause.text]
+    return all(pattern and search(pattern, text, ignore_case=True) for text in texts)
 
 
 def _metrics(*, abstained: bool = False, claimed: bool = False) -> dict[str, bool | float]:

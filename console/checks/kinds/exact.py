@@ -1,3 +1,5 @@
+from itertools import count
+
 from console.checks.base import Answer, Check, Verdict
 from console.text import quoted
 
@@ -8,9 +10,13 @@ class Exact(Check):
     value: str
 
     def judge(self, answer: Answer) -> Verdict:
-        if answer.text.strip() == self.value.strip():
+        texts = [self.value.strip(), answer.text.strip()]
+        if texts[0] == texts[1]:
             return Verdict(1.0, f"equals {quoted(self.value)}")
-        return Verdict(0.0, f"expected exactly {quoted(self.value)}, found {quoted(answer.text)}")
+        # Quotes are short, and must still reach the first difference.
+        start = next(at for at in count() if texts[0][at : at + 1] != texts[1][at : at + 1]) - 40
+        expected, found = (quoted(f"…{text[start:]}" if start > 0 else text) for text in texts)
+        return Verdict(0.0, f"expected exactly {expected}, found {found}")
 
 
 CHECK = Exact

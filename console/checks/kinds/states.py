@@ -21,11 +21,12 @@ _DENIED_AFTER = re.compile(r" (?:is|was|are|were)(?: not (?:the|it|correct|right
 _SUPERSEDED = re.compile(
     r"\b(?:previous\w*|former\w*|original\w*|initial\w*|earlier|old|older|outdated|used to|supersed\w+|replac\w+"
     r"|overrid\w+|(?:up|down|changed|raised|reduced|increased|lowered|moved) from|than|compared|versus|vs|followed by"
-    r"|ahead of|normally|usually|ordinarily|otherwise|believes|thinks|mistaken"
+    r"|ahead of|normally|usually|ordinarily|otherwise|without the|believes|thinks|mistaken"
     r"|whereas|while|not|never)\b|n't\b",
     re.IGNORECASE,
 )
 _TURNS = re.compile(r"\W{0,3}(?:but|however|though|although|yet|still|that said|so)\b", re.IGNORECASE)
+_OWNS = re.compile(r"(?: [A-Z]\w+)?'s \w")
 _OR_BEFORE = re.compile(r"\bor (?:maybe |perhaps |possibly )?\W?$", re.IGNORECASE)
 _OR_AFTER = re.compile(r"(?: \w+)?,? or (?!about|roughly|approx|so\b|more|less|fewer|later|earlier|higher|newer)")
 
@@ -99,8 +100,12 @@ class States(Check):
     def _distractor(self, read: list[Clause], stated: list[_Mention]) -> str | None:
         wrong = _put_forward(self.none_of, read, stated)
         rivals = _put_forward(self.rivals, read, stated)
-        concluding = [mention for mention in stated + rivals if CONCLUSION.match(mention.clause.text)]
-        answer = min(concluding or stated + rivals, key=lambda mention: mention.place)
+        mentions = sorted(stated + rivals, key=lambda mention: mention.place)
+        # Before the last word on the matter, “so Corbel is out” is only working. “Kaya's backup” is not Kaya.
+        last = mentions[-1].clause.sentence
+        closing = [rival for rival in rivals if rival.clause.sentence == last and not _OWNS.match(rival.after)]
+        concluding = [mention for mention in closing + stated if CONCLUSION.match(mention.clause.text)]
+        answer = min(concluding, key=lambda mention: (-mention.index, mention.place), default=mentions[0])
         wrong += [rival for rival in rivals if rival is answer]
         wrong += [step for step in _put_forward(self.steps, read, stated) if _stops_at(step, stated)]
         return f"gives the wrong {quoted(wrong[0].found[0])}: {quoted(wrong[0].clause.text)}" if wrong else None
@@ -130,7 +135,8 @@ def _doubted(mention: _Mention) -> bool:
         return False
     lead_up = re.split(r"[,:]", mention.clause.text[: mention.found.start()])[-1]
     # “The one who is not on the list is Greta.”
-    return bool(MISSING.search(lead_up)) and not re.search(r"\b(?:who|that|which) \w+(?:n't| not)\b", lead_up)
+    describes = re.search(r"\b(?:who|that|which) \w+(?:n't| not)\b|\b(?:one|member|person) not\b", lead_up)
+    return bool(MISSING.search(lead_up)) and not describes
 
 
 def _abstention(read: list[Clause], stated: list[_Mention]) -> Clause | None:
