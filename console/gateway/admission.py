@@ -80,7 +80,7 @@ class Admission:
     def _admit_waiting(self) -> None:
         waiting = [waiter for waiter in self._waiting if not waiter.admitted.done()]
         try:
-            settle(self._store)
+            settle(self._store, self._recorder.writer)
             # One transaction, so that no ticket comes between the look at the queue and the mark on the request.
             with self._store.write():
                 admitted = self._depart(waiting)

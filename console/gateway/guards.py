@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import nullcontext
 
 from aiohttp import web
 
@@ -41,7 +42,7 @@ async def read_content(request: web.BaseRequest, seconds: float) -> bytes:
         request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
     content = bytearray()
     try:
-        async with asyncio.timeout(seconds):
+        async with nullcontext() if request.content.is_eof() else asyncio.timeout(seconds):
             async for data in request.content.iter_any():
                 content += data
                 _refuse_large(len(content))

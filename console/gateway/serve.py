@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import signal
 import socket
@@ -31,6 +32,7 @@ async def serve(store: Store, registry: Registry, on_listening: Callable[[], Non
     for which in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(which, stop.set)
     async with serving(store, registry):
+        gc.freeze()  # What was imported stays, so no collection need look at it again.
         on_listening()
         await stop.wait()
 

@@ -74,12 +74,12 @@ def is_alive(store: Store, lock: str) -> bool:
     return False
 
 
-def settle(store: Store) -> None:
+def settle(store: Store, caller: Writer | None = None) -> None:
     """Ends whatever a dead writer left open. Every reader calls this first, so that all agree at once."""
     if store.connection.in_transaction:
         return  # Whoever began it settled just before.
     for writer in store.all("select id, lock from writers where ended_at is null"):
-        if not is_alive(store, writer["lock"]):
+        if (caller is None or writer["id"] != caller.id) and not is_alive(store, writer["lock"]):
             close_accounts(store, writer["id"], writer["lock"])
 
 

@@ -1,6 +1,7 @@
 """Where a model's requests go."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from console.digests import canonical, digest_of
 from console.registry.schema import Model
@@ -29,9 +30,15 @@ class Endpoint:
 
 
 def external_endpoint(model: Model) -> Endpoint:
-    url = (model.url or "").rstrip("/")
+    url, target = _address(model.url or "", model.weights)
+    return Endpoint(model, url, model.weights, target)
+
+
+@cache
+def _address(url: str, weights: str) -> tuple[str, str]:
+    url = url.rstrip("/")
     url += "/v1" if url.count("/") == 2 else ""
-    return Endpoint(model, url, model.weights, digest_of(canonical([url, model.weights]))[:16])
+    return url, digest_of(canonical([url, weights]))[:16]
 
 
 def server_endpoint(model: Model, server: Row) -> Endpoint:

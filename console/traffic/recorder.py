@@ -142,7 +142,7 @@ class Recorder:
         self.flights.pop(flight.id, None)
         reply = flight.parser.close(flight.status or 200)
         fault = error if state else reply.error
-        if state or flight.secrets:
+        if fault != reply.error or flight.redact(said := f"{fault} {reply.answer}") != said:
             reply = replace(reply, error=fault and flight.redact(fault), answer=flight.redact(reply.answer))
         with self.store.write():
             self.store.update(
