@@ -11,7 +11,7 @@ SHIPPED_SUITES = BUNDLED / "suites"
 SHIPPED_REGISTRY = BUNDLED / "registry.toml"
 
 
-def expanded(name: str) -> Path:
+def expanded(name: str | Path) -> Path:
     """`Path.expanduser` raises where `~name` is no user, though a file may well be called that."""
     return Path(os.path.expanduser(name))  # noqa: PTH111
 

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from console.errors import LabError
 from console.files import decode, read_bytes
+from console.paths import expanded
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Sources:
         return replace(self, folder=folder)
 
     def locate(self, name: str | Path) -> Path:
-        return (self.folder / Path(name).expanduser()).resolve()
+        return (self.folder / expanded(name)).resolve()
 
     def read(self, name: str | Path) -> bytes:
         path = self.locate(name)

@@ -30,6 +30,7 @@ class ReplyParser:
         self.progress = 0
         self.prefill: tuple[int, int] | None = None
         self.finish: str | None = None
+        self.ended = False
         self.usage: dict[str, Any] = {}
         self._unread: list[bytes] = []
         self._start = b""
@@ -99,6 +100,7 @@ class ReplyParser:
     def _read_line(self, line: bytes, at: float) -> Event | None:
         if line.startswith(b"data:"):
             data = line[5:].strip()
+            self.ended |= data == b"[DONE]"
             return self._read_json(data, at) if data and data != b"[DONE]" else None
         if keepalive := _KEEPALIVE.match(line):
             self._note_prefill(int(keepalive[1]), int(keepalive[2]))

@@ -30,6 +30,8 @@ class RunCase:
 
 
 Pair = tuple[RunCase, RunCase]
+# A case's origin and id.
+Key = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +46,10 @@ class Pairing:
 def pair_runs(store: Store, a: int, b: int) -> Pairing:
     before, after = run_cases(store, a), run_cases(store, b)
     partners = {key: key for key in after if key in before}
+    partners = _follow_moved_rows(store, before, after, partners)
     strangers = _by_id(case for key, case in before.items() if key not in after)
     for case in _by_id(case for key, case in after.items() if key not in before).values():
-        if (other := strangers.get(case.id)) and _ask_the_same(store, other, case):
+        if (other := strangers.get(case.id)) and other.origin != case.origin and _ask_the_same(store, other, case):
             partners[case.origin, case.id] = other.origin, other.id
     taken = set(partners.values())
     return Pairing(
@@ -56,8 +59,28 @@ def pair_runs(store: Store, a: int, b: int) -> Pairing:
     )
 
 
-def run_cases(store: Store, run_id: int) -> dict[tuple[str, str], RunCase]:
-    cases: dict[tuple[str, str], RunCase] = {}
+def _follow_moved_rows(
+    store: Store, before: dict[Key, RunCase], after: dict[Key, RunCase], partners: dict[Key, Key]
+) -> dict[Key, Key]:
+    """A row's number is another's once rows are added or sorted. Such rows pair by their question, or not at all."""
+
+    def doubtful(cases: dict[Key, RunCase]) -> dict[Key, object]:
+        found = {
+            key: store.find(case.prompt)
+            for key, case in cases.items()
+            if case.id.isdecimal() and not (key in partners and before[key].prompt == after[key].prompt)
+        }
+        return {key: (key[0], question_in(prompt)) for key, prompt in found.items() if prompt}
+
+    old, new = doubtful(before), doubtful(after)
+    in_place = {key: key for key, question in new.items() if old.get(key) == question}
+    places = {question: key for key, question in old.items() if key not in in_place}
+    moved = {key: places.pop(question) for key, question in new.items() if key not in in_place and question in places}
+    return {key: key for key in partners if key not in new} | in_place | moved if moved else partners
+
+
+def run_cases(store: Store, run_id: int) -> dict[Key, RunCase]:
+    cases: dict[Key, RunCase] = {}
     for trial_id, outcome, score, origin, case_id, *rest in store.execute(
         "select id, outcome, score, origin, case_id, category, suite, quality, prompt, checks"
         " from trials where run_id = ? order by position",

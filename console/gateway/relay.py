@@ -56,7 +56,7 @@ class Relay:
             url = f"{endpoint.url}/{path}"
             async with session.post(url, data=content, headers=endpoint.headers, allow_redirects=False) as response:
                 flight.status = response.status
-                async for data in response.content.iter_any():
+                async for data in (chunks := response.content.iter_any()):
                     events = flight.feed(data)
                     answers.note(events)
                     if answers.streams and flight.parser.streamed and response.status == 200:
@@ -65,6 +65,10 @@ class Relay:
                             ending += answers.stream(events)
                         else:
                             await self._write(answers.stream(events) or b": working\n\n")
+                    if flight.parser.ended:
+                        if not response.content.at_eof():
+                            await flight.await_close(chunks)
+                        break
         except aiohttp.ClientError as fault:
             if self.request.transport is None or self.request.transport.is_closing():
                 raise Halted(State.CLIENT_CLOSED, "the client left") from None

@@ -97,7 +97,7 @@ class EarlierRow:
         # Their speed is not ours, which leaves prefill out, so it goes under a name that says so.
         own = {"schema_valid": row.schema_valid, "tok/s with prefill": row.tokens_per_second}
         figures = (row.metrics if isinstance(row.metrics, dict) else {}) | own
-        return {name: value for name, value in figures.items() if _is_figure(value)}
+        return {name: value for name, value in figures.items() if value is not None and _is_figure(value)}
 
     @property
     def answer(self) -> str | None:

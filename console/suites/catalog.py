@@ -4,7 +4,7 @@ from pathlib import Path
 
 from console.errors import LabError, did_you_mean
 from console.files import parse_toml, read_bytes
-from console.paths import SHIPPED_SUITES, own_suites
+from console.paths import SHIPPED_SUITES, expanded, own_suites
 from console.suites.case import suite_id
 
 SUITE_FILE = "suite.toml"
@@ -24,7 +24,7 @@ def find_suite(reference: str, named_by: Path | None = None) -> Path:
         known |= _suites_in(named_by.parent.parent)
     if reference in known and known[reference] != named_by:
         return known[reference]
-    path = (named_by.parent if named_by else Path()) / Path(reference).expanduser()
+    path = (named_by.parent if named_by else Path()) / expanded(reference)
     for candidate in (path / SUITE_FILE, path):
         if candidate.is_file():
             return candidate.resolve()

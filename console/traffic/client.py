@@ -76,8 +76,11 @@ class Client:
             response = await self._transport.handle_async_request(request)
             try:
                 flight.status = response.status_code
-                async for data in response.aiter_raw():
+                async for data in (chunks := response.aiter_raw()):
                     flight.feed(data)
+                    if flight.parser.ended:
+                        await flight.await_close(chunks)
+                        break
             finally:
                 await response.aclose()
         wait = response.headers.get("retry-after", "") if flight.status >= 400 else ""

@@ -20,6 +20,8 @@ from console.traffic.endpoint import Endpoint
 
 _TICK_SECONDS = 0.1
 _LATEST_TEXT = 2000
+_CLOSING_SECONDS = 0.5
+_ABSENT_SECONDS = 3.0
 # Shorter ones are placeholders such as "none", and blanking those would alter a model's words.
 _SHORTEST_SECRET = 8
 
@@ -63,6 +65,7 @@ class Flight:
     raw: bytearray = field(default_factory=bytearray)
     shown_progress: int = 0
     credited_until: float = 0.0
+    was_unwatched: bool = False
     halted: Halted | None = None
     alarm: asyncio.Timeout | None = None
 
@@ -76,10 +79,17 @@ class Flight:
             self.progress_clock = now
         return events
 
+    async def await_close(self, chunks: AsyncIterator[bytes]) -> None:
+        """A server that has said all gets a moment to close, which keeps the connection usable."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CLOSING_SECONDS):
+                async for data in chunks:
+                    self.feed(data)
+
     def halt(self, state: State, reason: str) -> None:
         if self.halted is None:
             self.halted = Halted(state, reason)
-            if self.alarm:
+            if self.alarm and not self.alarm.expired():
                 self.alarm.reschedule(0)
 
     @asynccontextmanager
@@ -111,8 +121,18 @@ class Recorder:
         self.store = store
         self.writer = writer
         self.flights: dict[int, Flight] = {}
+        self._present_at = time.monotonic()
+
+    def _note_absence(self) -> None:
+        """A reply that came while this process was suspended has no true timings."""
+        now = time.monotonic()
+        if now - self._present_at > _ABSENT_SECONDS:
+            for flight in self.flights.values():
+                flight.was_unwatched = True
+        self._present_at = now
 
     def arrive(self, path: str, patience: Patience, **columns: Any) -> Flight:
+        self._note_absence()
         now = time.monotonic()
         row = {"state": State.QUEUED.value, "arrived_at": timestamp(), "arrived_clock": now, "progress_clock": now}
         flight = Flight(
@@ -139,8 +159,13 @@ class Recorder:
 
     def land(self, flight: Flight, state: State | None = None, error: str | None = None, **columns: Any) -> Reply:
         """Without a `state`, the reply itself says whether the request is done or failed."""
+        self._note_absence()
         self.flights.pop(flight.id, None)
         reply = flight.parser.close(flight.status or 200)
+        seconds = flight.sent_clock and time.monotonic() - flight.sent_clock
+        if flight.was_unwatched:
+            seconds = None
+            reply = replace(reply, first_token_seconds=None, first_answer_seconds=None, tokens_per_second=None)
         fault = error if state else reply.error
         if fault != reply.error or flight.redact(said := f"{fault} {reply.answer}") != said:
             reply = replace(reply, error=fault and flight.redact(fault), answer=flight.redact(reply.answer))
@@ -151,7 +176,7 @@ class Recorder:
                 state=(state or (State.FAILED if reply.error else State.DONE)).value,
                 error=reply.error,
                 ended_at=timestamp(),
-                seconds=None if flight.sent_clock is None else time.monotonic() - flight.sent_clock,
+                seconds=seconds,
                 reply=self.store.put(flight.redact_bytes(bytes(flight.raw))) if flight.raw else None,
                 latest_text=None,
                 pieces=flight.parser.transcript.pieces,
@@ -181,6 +206,7 @@ class Recorder:
         while True:
             before = time.monotonic()
             await asyncio.sleep(_TICK_SECONDS)
+            self._note_absence()
             # While this process was suspended or waiting for the store, it could not have seen any progress.
             if (absent := time.monotonic() - before) > 1:
                 for flight in self.flights.values():

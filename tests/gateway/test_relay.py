@@ -158,3 +158,10 @@ async def test_no_connection_to_llama_server_is_used_twice():
                 async with session.get(server.make_url(f"/{name}")) as response:
                     await response.read()
         assert len(set(connections)) == wanted
+
+
+def test_a_reply_is_whole_at_done_though_the_server_never_closes(lab, gateway, complete):
+    end = b'data: {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
+    lab.server.script = lambda _: Say(["a", end, 100.0], finish=None)
+    assert complete().choices[0].message.content == "a"
+    assert gateway.row()["state"] == "done"

@@ -1,6 +1,8 @@
 """Each trial has one of five outcomes, and only a model's own answers reach its score."""
 
 import shutil
+import signal
+import threading
 
 import pytest
 
@@ -222,3 +224,22 @@ def test_the_limit_on_a_request_counts_bytes(lab, monkeypatch):
     monkeypatch.setattr("console.runs.trial.MAX_BODY_BYTES", 2000)
     [trial] = lab.json("run", "fake", lab.suite("s", [case("a", "語" * 1000)]), status=1)["trials"]
     assert ("over the limit" in trial["reason"], lab.server.bodies) == (True, [])
+
+
+def test_a_reply_is_whole_at_done_though_the_server_never_closes(lab):
+    end = b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
+    lab.server.script = lambda _: Say(["a", end, 60.0], finish=None)
+    assert lab.json("run", "fake", lab.suite("s", [case("a")]), "--timeout", 20)["score"] == 1
+
+
+def test_a_suspended_run_records_no_timing(lab):
+    def suspend(_):
+        process.send_signal(signal.SIGSTOP)
+        threading.Timer(3.2, process.send_signal, [signal.SIGCONT]).start()
+        return "a"
+
+    lab.server.script = suspend
+    process = lab.spawn("run", "fake", lab.suite("s", [case("a")]), "--timeout", 2)
+    assert process.wait(60) == 0
+    [trial] = lab.json("show", 1)["trials"]
+    assert (trial["score"], trial["seconds"], trial["first_token_seconds"]) == (1, None, None)
