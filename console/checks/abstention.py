@@ -46,7 +46,7 @@ _WAYS = (
     r"\bnot (?:by |to )?(?:whom?|which|why|where|how)\b",
     rf"\b(?:(?:only|just) {_TELL}|{_TELL} only)\b[^.]{{1,120}}, not\b",
     # A false premise.
-    r"\bthere(?:'s| is| are) no\b|^there (?:was|were)(?: no|n't (?:one|any))\b",
+    r"(?<!because )\bthere(?:'s| is| are) no\b|^there (?:was|were)(?: no|n't (?:one|any))\b",
     r"(?:\bnot|n't|\bnever|\bno \w+) (?:occur|happen|t(?:ake|ook) place)",
     r"\b(?:false|incorrect|mistaken|wrong) (?:premise|assumption)|\bpremise is\b",
     # Single words.

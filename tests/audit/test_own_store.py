@@ -187,3 +187,8 @@ def test_a_file_that_was_a_pipe_is_not_waited_for(ran):
     (path := ran.folder / "suites" / "s" / "suite.toml").unlink()
     os.mkfifo(path)
     assert ran.spawn("audit").wait(60) == 0
+
+
+def test_a_budget_of_calls_that_no_reply_exceeded_is_not_useless(lab):
+    lab.json("run", "fake", "agentic", "--limit", 1)
+    assert checks(lab)["falsifiable"]["verdict"] == "holds"

@@ -11,7 +11,7 @@ import orjson
 
 from console.audit.findings import Finding, Verdict
 from console.audit.own.scope import Faults, Scope, conclude, trial_name
-from console.checks.base import Answer, CannotJudge, Check
+from console.checks.base import Answer, Call, CannotJudge, Check
 from console.checks.catalog import decode_checks
 from console.errors import LabError
 from console.runs.judge_version import lab_version
@@ -25,6 +25,7 @@ from console.text import counted, quoted
 # What reading a row that was edited by hand can raise.
 _UNREADABLE = (LabError, ValueError, TypeError, LookupError)
 _WALL_OF_TEXT = "Lorem IPSUM, dolor 17 sit amet!\n\n" * 400
+_STRAY_CALLS = (Call("DELETE", "/everything", None, 200),) * 200
 
 
 @dataclass(slots=True)
@@ -132,7 +133,7 @@ def _challenge(store: Store, digest: str, trial: Row, rejected: set[int], tally:
     for place, check in enumerate(checks):
         try:
             if place in rejected or any(
-                check.judge(Answer(text)).score < 1 for text in _wrong_answers(store, trial, check)
+                check.judge(Answer(text, _STRAY_CALLS)).score < 1 for text in _wrong_answers(store, trial, check)
             ):
                 continue
         except CannotJudge as error:
