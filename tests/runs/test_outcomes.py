@@ -3,6 +3,7 @@
 import shutil
 import signal
 import threading
+import time
 
 import pytest
 
@@ -243,3 +244,16 @@ def test_a_suspended_run_records_no_timing(lab):
     assert process.wait(60) == 0
     [trial] = lab.json("show", 1)["trials"]
     assert (trial["score"], trial["seconds"], trial["first_token_seconds"]) == (1, None, None)
+
+
+def test_a_change_of_the_clock_is_neither_a_timing_nor_a_stall(lab, monkeypatch):
+    days, real = [], time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: real() + sum(days) * 86_400 * 10**9)
+    jumps = iter([400, -800])
+    lab.server.script = lambda body: days.append(next(jumps)) or Say([0.3, question_of(body)[-1]])
+    run = lab.json("run", "fake", lab.suite("s", [case("a"), case("b")]))
+    assert run["score"] == 1
+    first, second = lab.rows("select sent_at, ended_at, seconds from requests")
+    assert (first["sent_at"] < first["ended_at"], second["sent_at"] < second["ended_at"]) == (True, False)
+    assert all(0 < each["seconds"] < 86_400 for each in (first, second))
+    assert lab("audit").status == 0
