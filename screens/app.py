@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from console.gateway.control import RunningGateway, running_gateway
@@ -19,7 +20,8 @@ from console.paths import ASSETS, lab_home
 from console.store.db import open_store
 from console.store.settings import recall, remember
 from console.text import counted, printable
-from screens.background import Feed, read, words_for
+from screens.background import Feed, read
+from screens.faults import Guarded, words_for
 from screens.page import Page, bindings_of
 from screens.widgets.bars import VIEWS, key_name
 
@@ -33,7 +35,7 @@ class StoreChanged(Message):
     pass
 
 
-class LabApp(App[None]):
+class LabApp(Guarded, App[None]):
     TITLE = "Lab console"
     CSS_PATH = ASSETS / "console.tcss"
     MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {name: partial(_view, name) for name in VIEWS}
@@ -46,7 +48,7 @@ class LabApp(App[None]):
         Binding("colon", "command_palette", "Commands", show=False, tooltip="Find a command by name; also ctrl+p"),
         Binding("T", "change_theme", "Theme", show=False, tooltip="Choose a theme; it is remembered"),
         Binding("question_mark", "help", "Help", tooltip="The keys of this view"),
-        Binding("q,ctrl+q", "quit", "Quit", key_display="q", tooltip="Quit, leaving or stopping what still runs"),
+        Binding("q,ctrl+q,ctrl+c", "quit", "Quit", key_display="q", tooltip="Quit; leave or stop what still runs"),
     ]
 
     def __init__(self, theme: str | None = None) -> None:
@@ -55,6 +57,7 @@ class LabApp(App[None]):
         self.gateway: RunningGateway | None = None
         # The runs marked for a comparison.
         self.marks: list[int] = []
+        self.errands_under_way: set[str] = set()
         self._remembered_theme = self.theme = theme if theme in self.available_themes and theme else self.theme
         self._gateway_feed = Feed(running_gateway, self._show_gateway, pause=1)
         self._stop_watching = threading.Event()
@@ -91,11 +94,17 @@ class LabApp(App[None]):
             for page in self.pages:
                 page.refresh_feeds()
 
-    def say(self, words: str) -> None:
-        self.notify(printable(words[:1000]), markup=False)
+    def say(self, words: str, *, briefly: bool = False) -> None:
+        self._tell(words, "information", 2 if briefly else 5)
 
     def complain(self, words: str) -> None:
-        self.notify(printable(words[:1000]), markup=False, severity="error", timeout=15)
+        self._tell(words, "error", 15)
+
+    def _tell(self, words: str, severity: SeverityLevel, seconds: float) -> None:
+        """Once, however many panes or presses have the same to say."""
+        words = printable(words[:1000])
+        if all(each.message != words for each in self._notifications):
+            self.notify(words, markup=False, severity=severity, timeout=seconds)
 
     def attempt(self, errand: Coroutine[Any, Any, object]) -> None:
         async def guarded() -> None:
@@ -131,9 +140,10 @@ class LabApp(App[None]):
 
     def action_help(self) -> None:
         from screens.dialogs.help import Help
+        from screens.widgets.reader import ZOOM
         from screens.widgets.rows import Rows
 
-        groups = [("Here", bindings_of(self.screen)), ("Moving", bindings_of(Rows) + bindings_of(Page))]
+        groups = [("Here", bindings_of(self.screen)), ("Moving", [*bindings_of(Rows), *bindings_of(Page), ZOOM])]
         self.push_screen(Help([*groups, ("Everywhere", bindings_of(self))]))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

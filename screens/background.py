@@ -1,4 +1,4 @@
-"""Everything that reads or waits happens off the interface's thread, and a fault there becomes a message."""
+"""Everything that reads or waits happens off the interface's thread."""
 
 import asyncio
 import threading
@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Generic, TypeVar
 
 from console.store.db import Store, open_store
-from console.store.faults import EXPECTED, explain
+from screens.faults import words_for
 
 Result = TypeVar("Result")
 Job = Callable[[Store], Result]
@@ -36,10 +36,6 @@ async def wait_for(job: Job[Result]) -> Result:
 
     threading.Thread(target=work, daemon=True).start()
     return await asyncio.wrap_future(done)
-
-
-def words_for(error: BaseException) -> str:
-    return str(explain(error)) if isinstance(error, EXPECTED) else f"A fault in the console: {error!r}"
 
 
 class Feed(Generic[Result]):

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from console.clock import local_time
 from console.runs.intervals import Span as Interval
 from console.runs.scores import Counts
-from console.text import UNKNOWN, bar, duration, out_of_ten, span_of_ten
-from console.traffic.tail import Request
+from console.text import bar, out_of_ten, span_of_ten
 from screens.widgets.rows import Column
 from screens.widgets.spans import Span, Tone
 
@@ -48,43 +46,13 @@ def score_bar(score: float | None, width: int = 10) -> list[Span]:
     return [(filled, score_tone(score)), ("" if score is None else "·" * (width - len(filled)), "dim")]
 
 
+def interval_note(scored: Scored) -> str:
+    return f"95% interval {span_of_ten(scored.interval)}" if scored.interval else ""
+
+
 def score_columns(of: Callable[[Item], Scored], *, bar_needs: int = 0, interval_needs: int = 0) -> list[Column[Item]]:
     return [
         Column("score", lambda item: (out_of_ten(of(item).score), "strong"), 5, right=True),
         Column("", lambda item: score_bar(of(item).score), 10, needs=bar_needs),
         Column("95%", lambda item: (span_of_ten(of(item).interval), "dim"), 8, needs=interval_needs),
-    ]
-
-
-def _request_state(request: Request) -> Span:
-    return ("! in flight", "bad") if request.looks_hung else state(request.state)
-
-
-def _request_progress(request: Request) -> Span:
-    troubled = request.looks_hung or request.state in {"failed", "stalled", "abandoned"}
-    return request.progress, "bad" if troubled else "accent" if request.is_open else "dim"
-
-
-def _request_subject(request: Request) -> Span:
-    label = request.label or request.endpoint
-    return label.rpartition("/")[2] if request.run_id else label
-
-
-def request_columns() -> list[Column[Request]]:
-    return [
-        Column("id", lambda request: (str(request.id), "dim"), 7, right=True, needs=130),
-        Column("at", lambda request: (local_time(request.arrived_at, "%H:%M:%S"), "dim"), 8, needs=110),
-        Column("state", _request_state, 11, 15),
-        Column("client", lambda request: request.client or UNKNOWN, 6, 44),
-        Column("model", lambda request: request.model or UNKNOWN, 10, 22, needs=95),
-        Column(
-            "category",
-            lambda request: ((request.label or "").rpartition("/")[0] if request.run_id else "", "dim"),
-            8,
-            20,
-            needs=120,
-        ),
-        Column("what", _request_subject, 14, 36),
-        Column("time", lambda request: duration(request.seconds), 6, right=True),
-        Column("progress", _request_progress, 24),
     ]

@@ -28,9 +28,22 @@ Rest = ParamSpec("Rest")
 def errand(
     work: Callable[Concatenate["LabApp", Rest], Coroutine[Any, Any, object]],
 ) -> Callable[Concatenate["LabApp", Rest], None]:
+    """A key pressed twice does its work once."""
+
     @wraps(work)
     def begin(app: "LabApp", /, *arguments: Rest.args, **options: Rest.kwargs) -> None:
-        app.attempt(work(app, *arguments, **options))
+        async def once() -> None:
+            try:
+                await work(app, *arguments, **options)
+            finally:
+                app.errands_under_way.remove(name)
+
+        name = repr([work, *(each.id if isinstance(each, Scorecard) else each for each in arguments)])
+        if name in app.errands_under_way:
+            app.say("That is already under way.", briefly=True)
+        else:
+            app.errands_under_way.add(name)
+            app.attempt(once())
 
     return begin
 
@@ -52,8 +65,8 @@ async def see_through(
     """Starts runs that outlive the console, and says how each ended. Empty if the operator declines a download."""
     if not agreed and not await _agrees_to_downloads(app, aliases):
         return []
+    app.say(f"Starting on {', '.join(aliases)}…", briefly=True)
     run_ids = await wait_for(lambda store: detached.start_runs(store, [command[0], "--yes", *command[1:]]))
-    app.say(f"Started run {', '.join(map(str, run_ids))}.")
     return [await _ending(app, run_id) for run_id in run_ids]
 
 
@@ -62,23 +75,24 @@ async def _ending(app: "LabApp", run_id: int) -> Scorecard:
         await asyncio.sleep(0.3)
     run = await read(lambda store: scorecard(store, run_id))
     words = f"Run {run.id} is {run.status}: {headline(run)}"
-    app.say(words) if run.status in {"complete", "cancelled"} else app.complain(
-        f"{words}. {run.error or ''} Press u to resume it."
-    )
+    if run.status in {"complete", "cancelled"}:
+        app.say(words)
+    else:
+        app.complain(" ".join(filter(None, [f"{words}.", run.error, "Press u to resume it."])))
     return run
 
 
 start_runs = errand(see_through)
 
 
-@errand
-async def new_run(app: "LabApp", model: str | None = None, suite: str | None = None) -> None:
-    from console.suites.listing import list_suites
-    from screens.dialogs.new_run import NewRun
+def new_run(app: "LabApp", model: str | None = None, suite: str | None = None) -> None:
+    from screens.dialogs.new_run import NewRun, Order
 
-    models, suites = await read(lambda _: (list(load_registry().models.values()), list_suites()))
-    if order := await app.push_screen_wait(NewRun(models, suites, model, suite)):
-        await see_through(app, [each.alias for each in order.models], order.arguments)
+    def start(order: Order | None) -> None:
+        if order:
+            start_runs(app, [each.alias for each in order.models], order.arguments)
+
+    app.push_screen(NewRun(model, suite), start)
 
 
 @errand
@@ -104,7 +118,7 @@ async def compare_with_counterpart(app: "LabApp", run_id: int) -> None:
 
 @errand
 async def rescore(app: "LabApp", run_id: int) -> None:
-    app.say(f"Rescoring run {run_id}…")
+    app.say(f"Rescoring run {run_id}…", briefly=True)
     await make_run(app, ["rescore", str(run_id)])
 
 
@@ -135,6 +149,7 @@ async def export(app: "LabApp", run_ids: list[int]) -> None:
 async def ask_lab(app: "LabApp", command: str, alias: str) -> None:
     """`start` or `download`."""
     if await _agrees_to_downloads(app, [alias]):
+        app.say(f"{'Loading' if command == 'start' else 'Downloading'} {alias}…", briefly=True)
         app.say(await wait_for(lambda store: detached.run_command(store, [command, "--yes", alias])))
 
 
@@ -167,6 +182,7 @@ async def edit(app: "LabApp", find: Callable[[], Path], validate: Callable[[Path
     while True:
         with app.terminal_given_away():
             run_in_terminal(command)
+        app.clear_notifications()  # They spoke of the file as it was.
         for page in app.pages:
             page.refresh_feeds()
         try:

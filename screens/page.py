@@ -11,6 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from screens.background import Feed
+from screens.faults import Guarded
 from screens.widgets.bars import KeyBar, TopBar
 from screens.widgets.rows import Rows
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 OPEN = Binding("enter", "open", "Open", tooltip="Open what is under the cursor")
 BACK = Binding("escape", "back", "Back", tooltip="Clear the filter, or go back")
-FILTER = Binding("slash", "filter", "Filter", tooltip="Show only the rows with these words")
+# With priority it is handled before the next key is, so that words typed fast are never taken for commands.
+FILTER = Binding("slash", "filter", "Filter", priority=True, tooltip="Show only the rows with these words")
 COPY = Binding("y", "copy", "Copy", tooltip="Copy the row or the text in focus")
 
 
@@ -28,7 +30,8 @@ def bindings_of(node: object) -> list[Binding]:
     return [binding for binding in getattr(node, "BINDINGS", ()) if isinstance(binding, Binding)]
 
 
-class Page(Screen[None]):
+class Page(Guarded, Screen[None]):
+    ALLOW_IN_MAXIMIZED_VIEW = "TopBar, KeyBar"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next pane", show=False),
         Binding("shift+tab", "app.focus_previous", "Previous pane", show=False),
@@ -88,6 +91,8 @@ class Page(Screen[None]):
             bar.refresh()
 
     def matches(self, *texts: str | None) -> bool:
+        if not self.words:
+            return True
         searched = " ".join(filter(None, texts)).lower()
         return all(word in searched for word in self.words.lower().split())
 
@@ -99,10 +104,12 @@ class Page(Screen[None]):
         return f"{shown:,} of {total:,} match “{self.words}” · esc clears" if self.words else ""
 
     async def action_filter(self) -> None:
+        await self.query("#filter").remove()
+        self.minimize()
         self._before_filter = self.focused
         line = Input(self.words, placeholder="filter: enter keeps it, esc clears it", id="filter", compact=True)
         await self.mount(line)
-        line.focus()
+        self.set_focus(line)
 
     def on_input_changed(self, changed: Input.Changed) -> None:
         self.words = changed.value.strip()

@@ -40,6 +40,9 @@ class ModelScores:
         version = alias, latest, resumed, [run["id"] for run in live]
         if version != self._version:
             entries = model_entries(scoreboard(store, alias), alias)
+            # The suite that ran last comes first, with its versions together.
+            newest = {each.run.suite_name: each.run.id for each in sorted(entries, key=lambda each: each.run.id)}
+            entries.sort(key=lambda each: -newest[each.run.suite_name])
             rows = [row for each in entries for row in _rows(store, each.run, remark(each.against_newest))]
             # The last thing that the operator ran is in sight even when it was only some cases.
             last = scorecards(store, [get_run(store, latest)])[0] if latest else None
@@ -51,7 +54,7 @@ class ModelScores:
 def _rows(store: Store, run: Scorecard, difference: str, *, is_live: bool = False) -> list[ScoreRow]:
     words = [(run.phase or run.status) if run.status != "complete" else "", difference, *run.remarks]
     whole = ScoreRow(run, None, is_live, " · ".join(filter(None, words)))
-    if list(run.categories) == [run.suite_name]:
+    if list(run.categories) == [run.suite_name] or not (is_live or run.counts.scored):
         return [whole]
     return [whole, *(ScoreRow(run, name, is_live, _why_skipped(store, run, name)) for name in run.categories)]
 

@@ -6,9 +6,26 @@ from console.compare.diffs import Diff
 from console.compare.facts import diff_title
 from console.compare.versions import known_versions, suite_diff, version_order
 from console.errors import LabError
+from console.store.db import Store
 from console.suites.case import Case
+from console.suites.catalog import suite_files
+from console.suites.listing import Listed, list_suites
 from console.suites.load import load_suite
 from console.text import counted
+
+
+class SuiteList:
+    """The first look gives only the names, since loading every suite takes a second."""
+
+    def __init__(self) -> None:
+        self.looks = 0
+
+    def read(self, _store: Store) -> list[Listed]:
+        self.looks += 1
+        return list_suites() if self.looks > 1 else [Listed(name, path, name) for name, path in suite_files().items()]
+
+    def next_look(self, _suites: list[Listed]) -> float | None:
+        return 0.1 if self.looks == 1 else None
 
 
 def case_sections(case: Case) -> list[tuple[str, str]]:
@@ -19,17 +36,23 @@ def case_sections(case: Case) -> list[tuple[str, str]]:
         for kind in ("good", "bad")
         for each in getattr(case, kind)
     ]
-    checks = "\n".join(_keys(check) for check in orjson.loads(case.checks_json))
+    checks = "\n\n".join(_keys(check) for check in orjson.loads(case.checks_json))
     return [
         *messages,
-        ("sent with it", _keys(prompt)),
         ("checks", checks),
         *((f"{kind} answer", text) for kind, text in samples),
+        ("sent with it", _keys(prompt)),
     ]
 
 
-def _keys(table: dict[str, object]) -> str:
-    return ", ".join(f"{key} = {orjson.dumps(value).decode()}" for key, value in table.items())
+def _keys(table: dict[str, object], within: str = "") -> str:
+    """A line a key, with texts as they read."""
+    return "\n".join(
+        _keys(value, f"{within}{key}.")
+        if isinstance(value, dict) and value
+        else f"{within}{key}: {value if isinstance(value, str) else orjson.dumps(value).decode()}"
+        for key, value in table.items()
+    )
 
 
 def version_diff(suite_id: str) -> str:

@@ -26,7 +26,7 @@ class Palette:
 
 
 def history_plot(points: Sequence[Point], width: int, height: int, palette: Palette | None = None) -> str:
-    """Scores out of 10, a run a step; the latest that fit. An upright line marks where the suite changed."""
+    """Scores out of 10, a run a step; the latest that fit. A dotted line marks where the suite changed."""
     shown = points[-max((width - 6) // 3, 1) :]
     if not shown or _too_small(width, height):
         return ""
@@ -35,7 +35,8 @@ def history_plot(points: Sequence[Point], width: int, height: int, palette: Pale
         stretches: list[list[tuple[int, float]]] = []
         for place, point in enumerate(shown):
             if point.suite_changed and place:
-                figure.line(place - 0.5, orientation=1, pixel=plotext.pixel(colours.mark))
+                dots = plotext.marker("┊", plotext.pixel(colours.mark))
+                figure.draw(figure.signal([place - 0.5] * 2, [0, 10], marker=dots).lines(True))
             if point.suite_changed or not place:
                 stretches.append([])
             stretches[-1].append((place, (point.run.score or 0) * 10))

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from console.text import printable
+from screens.faults import Guarded
 from screens.widgets.bars import KeyBar
 from screens.widgets.rows import Column, Rows
 
@@ -19,7 +20,7 @@ Answer = TypeVar("Answer")
 CANCEL = Binding("escape", "dismiss", "Cancel")
 
 
-class Dialog(ModalScreen[Answer | None]):
+class Dialog(Guarded, ModalScreen[Answer | None]):
     """Escape answers None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [CANCEL]
@@ -85,6 +86,7 @@ class Picker(Dialog[Answer], Generic[Answer]):
 
     def on_mount(self) -> None:
         self.rows.show(self._options)
+        self.rows.styles.height = len(self._options)
 
     def on_input_changed(self, changed: Input.Changed) -> None:
         words = changed.value.lower().split()

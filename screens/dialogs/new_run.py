@@ -1,5 +1,7 @@
 """Choosing what to run, and seeing beforehand what that comes to."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -8,18 +10,19 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from console.errors import LabError
+from console.registry.load import load_registry
 from console.registry.schema import Model
-from console.runs.forecast import forecast
+from console.runs.forecast import Forecast, forecast
 from console.runs.material import Choice, choose, from_suite
 from console.runs.plan import Settings
 from console.store.db import Store
-from console.suites.listing import Listed
+from console.suites.catalog import suite_files
 from console.suites.load import load_suite
-from screens.background import read, words_for
+from screens.background import Feed
 from screens.dialogs.ask import CANCEL, Dialog
 from screens.page import bindings_of
 from screens.widgets.bars import KeyBar
-from screens.widgets.reader import Block, Prose, Reader
+from screens.widgets.reader import Prose, Reader
 from screens.widgets.rows import Column, Rows
 
 _TEMPERATURES = (None, 0.7, 1.0)
@@ -40,6 +43,13 @@ class Order:
         return ["run", *options, "--", ",".join(model.alias for model in self.models), ",".join(self.suites)]
 
 
+@dataclass(frozen=True, slots=True)
+class _Preview:
+    order: Order
+    categories: dict[str, int]
+    blocks: list[Prose]
+
+
 class NewRun(Dialog[Order]):
     """Space chooses several; with none chosen, the one under the cursor counts."""
 
@@ -54,9 +64,9 @@ class NewRun(Dialog[Order]):
         Binding("t", "temperature", "Temperature"),
     ]
 
-    def __init__(self, models: list[Model], suites: list[Listed], model: str | None, suite: str | None) -> None:
+    def __init__(self, model: str | None, suite: str | None) -> None:
         super().__init__()
-        self._offered = models, [each for each in suites if each.cases]
+        self._models: list[Model] = []
         self._start_at = model, suite or "smoke"
         self._chosen: dict[str, set[str]] = {"models": set(), "suites": set(), "categories": set()}
         self._repeats: int | None = None
@@ -64,12 +74,14 @@ class NewRun(Dialog[Order]):
         self.models: Rows[tuple[str, str]] = self._list("models")
         self.suites: Rows[tuple[str, str]] = self._list("suites")
         self.categories: Rows[tuple[str, str]] = self._list("categories")
-        self.preview = Reader("What will run", id="preview", can_focus=False)
+        self.preview = Reader("What will run", id="preview", fits=True, can_focus=False)
+        self._preview_feed = Feed(lambda store: _preview(store, self.order), self._show_preview, pause=None)
+        self._categories_of: list[str] = []
 
     def _list(self, name: str) -> Rows[tuple[str, str]]:
         columns: list[Column[tuple[str, str]]] = [
-            Column("", lambda row: row[0], 8, 30),
-            Column("", lambda row: (row[1], "dim"), 3, 6, right=True),
+            Column("", lambda row: row[0], 8, 40, is_name=True),
+            Column("", lambda row: (row[1], "dim"), 2, 6, right=True),
         ]
         return Rows(
             name.title(),
@@ -87,11 +99,15 @@ class NewRun(Dialog[Order]):
             yield KeyBar([binding for binding in bindings_of(self) if binding.show], [CANCEL])
 
     def on_mount(self) -> None:
-        models, suites = self._offered
-        self.models.show(
-            [(model.alias, model.capabilities[0]) for model in models], "No models. Press e on the Overview."
-        )
-        self.suites.show([(suite.id, str(suite.cases)) for suite in suites])
+        offered = Feed(lambda _: (list(load_registry().models.values()), list(suite_files())), self._offer, pause=None)
+        for feed in (offered, self._preview_feed):
+            self.run_worker(feed.run(None, lambda words: self.preview.show([Prose(words, "bad")])))
+
+    def _offer(self, found: tuple[list[Model], list[str]]) -> None:
+        self._models, suites = found
+        rows = [(model.alias, model.capabilities[0]) for model in self._models]
+        self.models.show(rows, "No models. Press e on the Overview.")
+        self.suites.show([(suite, "") for suite in suites])
         self.models.select(self._start_at[0])
         self.suites.select(self._start_at[1])
 
@@ -101,7 +117,7 @@ class NewRun(Dialog[Order]):
 
     @property
     def order(self) -> Order:
-        models = [model for model in self._offered[0] if model.alias in self._picked(self.models)]
+        models = [model for model in self._models if model.alias in self._picked(self.models)]
         return Order(models, self._picked(self.suites), self._picked(self.categories), self._repeats, self._temperature)
 
     def on_rows_moved(self) -> None:
@@ -130,30 +146,43 @@ class NewRun(Dialog[Order]):
             self.dismiss(order)
 
     def _update(self) -> None:
-        suites = [suite for suite in self._offered[1] if suite.id in self._picked(self.suites)]
-        categories = suites[0].categories if len(suites) == 1 else {}
-        self.categories.show(
-            [(name, str(size)) for name, size in categories.items()], "All. To choose some, take one suite."
-        )
-        self.categories.set_title("Categories", "" if self._picked(self.categories) else "all")
+        if (suites := self._picked(self.suites)) != self._categories_of:
+            self._categories_of = suites
+            self.categories.show([], "Reading…" if len(suites) == 1 else "All. To choose some, take one suite.")
+        self.categories.set_title("Categories", "" if self._picked(self.categories) else "all; space chooses")
         temperature = "the model's own temperature" if self._temperature is None else f"temperature {self._temperature}"
         self.preview.set_title("What will run", f"repeats: {self._repeats or 'as the suite says'} · {temperature}")
-        self.run_worker(self._preview(self.order), exclusive=True)
+        self._preview_feed.refresh()
 
-    async def _preview(self, order: Order) -> None:
-        self.preview.show(await read(lambda store: _forecasts(store, order)))
+    def _show_preview(self, found: _Preview) -> None:
+        if found.order == self.order:
+            if len(found.order.suites) == 1:
+                self.categories.show([(name, f"{size:,}") for name, size in found.categories.items()])
+            self.preview.show(found.blocks)
 
 
-def _forecasts(store: Store, order: Order) -> list[Block]:
-    settings = Settings(order.repeats, order.temperature)
+def _preview(store: Store, order: Order) -> _Preview:
+    settings, sizes = Settings(order.repeats, order.temperature), Counter[str]()
     try:
-        materials = [
-            choose(from_suite(load_suite(suite)), Choice(categories=order.categories)) for suite in order.suites
-        ]
-        return [
-            Prose(f"{model.alias} on {suite}: {forecast(store, model, material, settings).describe()}")
+        suites = [load_suite(suite) for suite in order.suites]
+        sizes.update(case.category for suite in suites for case in suite.cases)
+        materials = [choose(from_suite(suite), Choice(categories=order.categories)) for suite in suites]
+        forecasts = {
+            f"{model.alias} on {suite}": forecast(store, model, material, settings)
             for model in order.models
             for suite, material in zip(order.suites, materials, strict=True)
-        ]
+        }
+        blocks = [Prose(f"{name}: {each.describe()}") for name, each in forecasts.items()]
+        if len(forecasts) > 1:
+            blocks.insert(0, Prose(f"{len(forecasts)} runs: {_total(forecasts.values()).describe()}", "strong"))
     except LabError as error:
-        return [Prose(words_for(error), "bad")]
+        blocks = [Prose(str(error), "bad")]
+    return _Preview(order, sizes, blocks)
+
+
+def _total(forecasts: Collection[Forecast]) -> Forecast:
+    skipped = sum((Counter(each.skipped) for each in forecasts), Counter[str]())
+    known = [each.seconds for each in forecasts if each.seconds is not None]
+    return Forecast(
+        sum(each.planned for each in forecasts), skipped, sum(known) if len(known) == len(forecasts) else None
+    )

@@ -19,12 +19,12 @@ from screens.widgets.rows import Column, Rows
 
 def _verdict_column(question: Question) -> Column[Subject]:
     return Column(
-        question, lambda subject: state(subject.checks[question].verdict) if subject.checks else ("?", "dim"), 11
+        question, lambda subject: state(subject.checks[question].verdict) if subject.checks else ("?", "dim"), 12
     )
 
 
 _COLUMNS: list[Column[Subject]] = [
-    Column("subject", lambda subject: subject.name, 10, 50),
+    Column("subject", lambda subject: subject.name, 8, 50, is_name=True),
     *map(_verdict_column, Question),
     Column("size", lambda subject: counted(subject.size, subject.unit.removesuffix("s"), subject.unit), 14),
 ]
@@ -74,6 +74,7 @@ class Audit(Page):
             self.findings.set_title("Can this record be believed?")
         self._subjects[source] = [subject, *subject.apart]
         self.findings.show([each for subjects in self._subjects.values() for each in subjects])
+        self.findings.styles.height = len(self.findings.items) + 3
         self.findings.select(subject.name)
         self.on_rows_moved()
 

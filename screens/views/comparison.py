@@ -80,14 +80,14 @@ class ComparisonPage(Page):
         super().__init__()
         self.pair = before, after
         self.comparison: Comparison | None = None
-        self.verdict = Reader(id="verdict")
+        self.verdict = Reader(id="verdict", fits=True)
         self.categories = Rows("Categories", _CATEGORY_COLUMNS, lambda row: row[0], id="categories")
         self.cases = Rows("Cases", _CASE_COLUMNS, lambda case: (case.case, case.category), id="cases")
         self.figures = Reader("Beside the scores", id="figures")
         self.edits = Reader("Prompts and checks, from A to B", id="edits")
         self.follow(Feed(self._look, self._show, version=runs_version))
         self._edit_feed = self.follow(
-            Feed(lambda store: self._diff(store) if self.edits.room else [], self.edits.show, pause=None)
+            Feed(lambda store: self._diff(store) if self.has_class("-wide") else [], self.edits.show, pause=None)
         )
 
     def panes(self) -> Iterable[Widget]:
@@ -110,7 +110,7 @@ class ComparisonPage(Page):
         )
         offers = [("press o", offer.text) for offer in found.offers]
         sentence = Prose(found.sentence, _TONES.get(found.verdict, "strong"))
-        self.verdict.show([sentence, *labelled(change_facts(found) + offers + pairing_facts(found))], self.pair)
+        self.verdict.show([sentence, *labelled(offers + change_facts(found) + pairing_facts(found))], self.pair)
         self.categories.show(list(found.categories.items()), "The two runs scored no case in common.")
         self.categories.styles.height = max(len(found.categories), 1) + 3
         self.figures.show(labelled(side_facts(found) + cost_facts(found)))
@@ -119,11 +119,9 @@ class ComparisonPage(Page):
 
     def filtered(self) -> None:
         cases = self.comparison.cases if self.comparison else []
-        shown = (
-            [case for case in cases if self.matches(case.case, case.category, case.change, "flipped" * case.flipped)]
-            if self.words
-            else cases
-        )
+        shown = [
+            case for case in cases if self.matches(case.case, case.category, case.change, "flipped" * case.flipped)
+        ]
         # What moved comes first: the losses, then the gains.
         self.cases.show(sorted(shown, key=lambda case: (not case.delta, case.delta)), "No case to show.")
         self.cases.set_title("Cases", self.filter_note(len(shown), len(cases)))

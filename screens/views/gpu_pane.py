@@ -2,6 +2,8 @@
 
 from collections import deque
 
+from textual.widget import Widget
+
 from console.device.status import DeviceStatus
 from console.live.gpu import Machine, Occupancy
 from console.text import bar, duration, gibibytes
@@ -26,6 +28,8 @@ class GpuPane(Reader):
 
     def show_machine(self, machine: Machine) -> None:
         self._machine = machine
+        others = "unknown" if machine.unleased is None else len(machine.unleased) or "none"
+        self.set_title("GPU", f"other programs: {others}")
         self._used.append(machine.memory.used_bytes / machine.memory.total_bytes)
         self._redraw()
 
@@ -39,6 +43,8 @@ class GpuPane(Reader):
             for other in others:
                 blocks += [(f"── {other.device}", "accent"), *self._device(other, self._occupancy)]
             self.show(blocks)
+            if isinstance(self.parent, Widget) and not self.is_maximized:
+                self.parent.styles.height = len(self.lines) + 2
 
     def _device(self, status: DeviceStatus, occupancy: Occupancy) -> list[Block]:
         holder, server = status.holder, status.server
@@ -67,18 +73,15 @@ class GpuPane(Reader):
         memory, roomy = machine.memory, self.room > _ROOMY
         sparks = "".join(_SPARKS[min(int(share * len(_SPARKS)), len(_SPARKS) - 1)] for share in self._used)
         used = f"{memory.used_bytes / 2**30:.1f} of {memory.total_bytes / 2**30:.0f} GiB "
-        load = "?" if memory.gpu.load is None else f"{memory.gpu.load:.0%}"
-        line: list[Span] = [
-            ("memory ", "dim"),
-            (used, "bad" if memory.critical else "plain"),
-            (sparks if roomy else sparks[-5:], "accent"),
-        ]
-        blocks: list[Block] = [[*line, (" load ", "dim"), "unknown" if roomy and load == "?" else load]]
+        load = "unknown" if memory.gpu.load is None else f"{memory.gpu.load:.0%}"
+        room = self.room - len(f"memory {used} load {load}")
+        line: list[Span] = [("memory ", "dim"), (used, "bad" if memory.critical else "plain")]
+        blocks: list[Block] = [[*line, (sparks[-max(room, 1) :], "accent"), (" load ", "dim"), load]]
         if roomy:
             sizes = {"server": memory.server_bytes, "GPU": memory.gpu.used_bytes, "swap": memory.swap_bytes}
             blocks.append(
                 joined((f"{name} {gibibytes(size)}", "dim") for name, size in sizes.items() if size is not None)
             )
         if machine.unleased:
-            return [*blocks, Prose("no lease: " + ", ".join(each.describe() for each in machine.unleased), "warn")]
-        return [*blocks, (f"other programs: {'unknown' if machine.unleased is None else 'none'}", "dim")]
+            blocks.append(Prose("no lease: " + ", ".join(each.describe() for each in machine.unleased), "warn"))
+        return blocks

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
+from console.errors import LabError
 from console.live.gpu import latest_log, machine, occupancy
 from console.live.models import ModelRow, Models, first_model, health_report
 from console.live.runs import has_runs
@@ -17,70 +18,27 @@ from console.registry.load import load_registry
 from console.servers.logs import log_tail
 from console.store.db import Store
 from console.text import file_size
-from console.traffic.tail import Request, describe_totals, tail, totals
+from console.traffic.tail import Request, tail, totals
 from screens import errands
 from screens import run_keys as keys
 from screens.background import Feed, read, wait_for
-from screens.cells import request_columns, score_columns
 from screens.page import COPY
 from screens.views.gpu_pane import GpuPane
+from screens.views.models_pane import ModelsPane
+from screens.views.scores_pane import ScoresPane
+from screens.views.tail_pane import TailPane
 from screens.views.text import TextPage, request_page
 from screens.widgets.reader import Prose
-from screens.widgets.rows import Column, Rows
-from screens.widgets.spans import Span, Tone, joined
+from screens.widgets.rows import Rows
 
 _FIRST_SUITE = "smoke"
 _TAIL_ROWS = 40
-_MODEL_LOOKS: dict[str, tuple[str, Tone]] = {
-    "serving": ("●", "good"),
-    **dict.fromkeys(("loading", "downloading", "stopping"), ("◐", "accent")),
-    **dict.fromkeys(("wedged", "dead", "missing"), ("✗", "bad")),
-}
-
-
-def _state(row: ModelRow) -> Span:
-    if row.state is None:
-        return "…", "dim"
-    if row.state.downloaded is not None:
-        return f"↓ {row.state.downloaded:.0%}", "accent"
-    if row.state.word == "not cached":
-        return (f"↓ {file_size(row.size_bytes)}" if row.size_bytes else "↓ to get"), "dim"
-    glyph, tone = _MODEL_LOOKS.get(row.state.word, ("○", "plain"))
-    return f"{glyph} {row.state.word}", tone
-
-
-def _details(row: ScoreRow) -> list[Span]:
-    counts = row.figures.counts
-    if row.category:
-        return joined([f"0 of {counts.planned:,}, {row.remark}" if row.remark else counts.describe()])
-    return joined([counts.describe(), (row.remark, "warn"), (f"run {row.run.id}", "dim")])
-
-
-_MODEL_COLUMNS: list[Column[ModelRow]] = [
-    Column("model", lambda row: row.model.alias, 13, 26),
-    Column("state", _state, 10),
-    Column("runtime", lambda row: (row.model.runtime, "dim"), 9, needs=55),
-    Column("size", lambda row: (file_size(row.size_bytes), "dim"), 7, right=True, needs=65),
-    Column("sees", lambda row: (row.model.capabilities[0], "dim"), 6),
-    Column("can", lambda row: (" ".join(row.model.capabilities[1:]), "dim"), 6, needs=45),
-]
-_SCORE_COLUMNS: list[Column[ScoreRow]] = [
-    Column(
-        "suite",
-        lambda row: f"  {row.category}" if row.category else ("▶ " * row.is_live + row.run.suite_name, "strong"),
-        14,
-        30,
-    ),
-    Column("version", lambda row: ("" if row.category else row.run.suite_version or "unversioned", "dim"), 3, 11),
-    *score_columns(lambda row: row.figures, bar_needs=90),
-    Column("trials", _details, 26),
-]
 
 
 class Overview(keys.RunPage):
     AUTO_FOCUS = "#models"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open", show=False, tooltip="Open the run or request; on a model, start a run"),
+        Binding("enter", "open", "Open", show=False, tooltip="Open the run or request; on a model, choose a new run"),
         keys.NEW,
         keys.RERUN,
         Binding("s", "start", "Start", tooltip="Load the chosen model, in place of any other, and start the gateway"),
@@ -95,18 +53,9 @@ class Overview(keys.RunPage):
 
     def __init__(self) -> None:
         super().__init__()
-        self.models = Rows("Models", _MODEL_COLUMNS, lambda row: row.model.alias, id="models", header=False)
-        self.models.empty = "No models to show. Press e to edit the registry."
-        self.gpu = GpuPane()
-        self.scores = Rows(
-            "Scores",
-            _SCORE_COLUMNS,
-            lambda row: (row.run.suite, row.category, row.run.id * (row.is_live or not row.run.is_whole)),
-            id="scores",
-            header=False,
-            is_marked=lambda row: row.category is None and row.run.id in self.lab.marks,
-        )
-        self.tail = Rows("Requests", request_columns(), lambda request: request.id, id="tail", header=False)
+        self.models, self.gpu = ModelsPane(), GpuPane()
+        self.scores = ScoresPane(lambda run_id: run_id in self.lab.marks)
+        self.tail = TailPane(header=False)
         self._model_source, self._score_source = Models(), ModelScores()
         self._store_is_empty = self._has_chosen = self._first_run_begun = False
         self._model_feed = self.follow(
@@ -151,18 +100,10 @@ class Overview(keys.RunPage):
             self.models.select(self._model_source.last_run)
             self._has_chosen = True
         elif not self._has_chosen and rows and rows[0].state:
-            self.models.select(first_model(rows).model.alias) if self.models.follows_top else None
+            if self.models.follows_top:
+                self.models.select(first_model(rows).model.alias)
             self._has_chosen = True
         self._score_feed.store_changed()
-        self._describe_model()
-
-    def _describe_model(self) -> None:
-        row = self.models.current
-        size = [file_size(row.size_bytes)] if row and row.size_bytes else []
-        about = [row.model.runtime, *size, *row.model.capabilities[1:]] if row else []
-        self.models.set_title(
-            "Models", " ".join(about) if self.has_class("-narrow") else row.model.weights if row else ""
-        )
 
     def _look_at_scores(self, store: Store) -> tuple[str | None, list[ScoreRow], bool]:
         alias = self.alias
@@ -197,12 +138,11 @@ class Overview(keys.RunPage):
     def _show_tail(self, found: tuple[list[Request], dict[str, int]]) -> None:
         requests, counts = found
         self.tail.show(requests, "Each request shows here from the moment that it is sent.")
-        self.tail.set_title(f"Requests · {counts['in_flight']} in flight", describe_totals(counts))
+        self.tail.show_totals(f"Requests · {counts['in_flight']} in flight", counts)
 
     def on_rows_moved(self, moved: Rows.Moved) -> None:
         if moved.rows is self.models:
             self.scores.action_jump(0)
-            self._describe_model()
             self._score_feed.refresh()
 
     def action_open(self) -> None:
@@ -248,7 +188,10 @@ class Overview(keys.RunPage):
             page = TextPage(f"Health of {alias}", lambda _: [Prose(line) for line in lines])
             lines = ["Generating…"]
             await self.app.push_screen(page)
-            lines = await wait_for(lambda store: health_report(store, alias))
+            try:
+                lines = await wait_for(lambda store: health_report(store, alias))
+            except LabError as fault:
+                lines = [str(fault)]
             page.refresh_feeds()
 
         if self.alias:
@@ -257,7 +200,10 @@ class Overview(keys.RunPage):
     def action_log(self) -> None:
         async def show(alias: str) -> None:
             if log := await read(lambda store: latest_log(store, alias)):
-                await self.app.push_screen(TextPage(log, lambda _: [Prose(log_tail(Path(log)))], grows=True))
+                path = Path(log)
+                await self.app.push_screen(
+                    TextPage(path.name, lambda _: [Prose(log_tail(path) or "The log is empty.")], grows=True)
+                )
             else:
                 self.lab.say(f"The lab has started no server for {alias}, so there is no log.")
 

@@ -18,7 +18,6 @@ from console.traffic.tail import (
     Filter,
     Request,
     cancel_request,
-    describe_totals,
     get_request,
     known_values,
     tail,
@@ -26,13 +25,12 @@ from console.traffic.tail import (
 )
 from screens import errands
 from screens.background import Feed, read
-from screens.cells import request_columns
 from screens.dialogs.ask import Picker, Question
 from screens.page import Page
+from screens.views.tail_pane import TailPane
 from screens.views.text import request_page
 from screens.widgets.plot import Plot
 from screens.widgets.reader import Block, Reader, titled
-from screens.widgets.rows import Rows
 from screens.widgets.spans import Span
 
 _PAGE = 60
@@ -59,13 +57,14 @@ class Requests(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tail = Rows("Requests", request_columns(), lambda request: request.id, id="tail")
+        self.tail = TailPane(header=True)
         self.detail = Reader(id="detail", follows=True)
         self.throughput = Plot("Tokens a second", id="throughput")
         self.latency = Plot("Seconds to the first token", id="latency")
         self.plots = Vertical(self.throughput, self.latency, classes="wide-only")
         self.address = Reader(id="address", can_focus=False)
         self.only, self.paused, self._limit = Filter(), False, _PAGE
+        self._closer: tuple[Request | None, list[Block]] = (None, [])
         self.follow(
             Feed(
                 self._look,
@@ -108,15 +107,13 @@ class Requests(Page):
             found.requests, "No request matches. Press esc." if chosen else "No requests yet. Press 1, then n."
         )
         title = " · ".join(["Requests", "paused, p follows" if self.paused else "following", *chosen])
-        self.tail.set_title(title, describe_totals(found.totals))
+        self.tail.show_totals(title, found.totals)
 
     def _look_closer(self, store: Store) -> tuple[Request | None, list[Block]]:
         request = self.tail.current and get_request(store, self.tail.current.id)
         if request is None or (request == self._closer[0] and not request.is_open):
             return self._closer if request else (None, [])
         return request, titled(request_sections(store, request))
-
-    _closer: tuple[Request | None, list[Block]] = (None, [])
 
     def _show_closer(self, found: tuple[Request | None, list[Block]]) -> None:
         request, blocks = self._closer = found
@@ -129,14 +126,14 @@ class Requests(Page):
         from console.reports.plots import line_plot
 
         plots = zip((self.throughput, self.latency), paces(store, self.only), strict=True)
-        return [line_plot({"": values}, *plot.canvas) or " No timings yet." for plot, values in plots]
+        return [line_plot({"": values}, *plot.canvas) if values else " No timings yet." for plot, values in plots]
 
     def _show_plots(self, drawn: list[str]) -> None:
         for plot, picture in zip((self.throughput, self.latency), drawn, strict=False):
             plot.show(picture)
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._plot_feed.refresh)
+    def on_plot_resized(self) -> None:
+        self._plot_feed.refresh()
 
     def on_rows_moved(self) -> None:
         if not self.tail.follows_top:
@@ -158,7 +155,7 @@ class Requests(Page):
 
     def action_plots(self) -> None:
         self.toggle_class("-plots")
-        self.on_resize()
+        self.call_after_refresh(self._plot_feed.refresh)
 
     def action_choose_filter(self) -> None:
         self.lab.attempt(self._choose_filter())
@@ -204,9 +201,10 @@ class Requests(Page):
             self.action_copy()
 
     def action_copy_url(self) -> None:
-        self.lab.copy(self.lab.gateway.url_for("NAME")) if self.lab.gateway else self.lab.say(
-            "Press w to start the gateway."
-        )
+        if self.lab.gateway:
+            self.lab.copy(self.lab.gateway.url_for("NAME"))
+        else:
+            self.lab.say("Press w to start the gateway.")
 
     def action_start_gateway(self) -> None:
         errands.start_gateway(self.lab)

@@ -12,10 +12,11 @@ from console.runs.evidence import read_evidence
 from console.runs.facts import headline, provenance_facts, result_facts
 from console.runs.scores import Category
 from console.runs.summary import Summary, Trial, summarise
+from console.store.db import Store
 from console.text import duration, out_of_ten
 from screens import run_keys as keys
 from screens.background import Feed
-from screens.cells import score_columns, score_tone, state
+from screens.cells import interval_note, score_columns, score_tone, state
 from screens.page import BACK, COPY, FILTER, OPEN
 from screens.views.trial_detail import TrialDetail, answered_blocks
 from screens.widgets.reader import Prose, Reader, labelled
@@ -23,7 +24,7 @@ from screens.widgets.rows import Column, Rows
 from screens.widgets.spans import Span
 
 _CATEGORY_COLUMNS: list[Column[tuple[str, Category]]] = [
-    Column("category", lambda row: row[0], 10, 30),
+    Column("category", lambda row: row[0], 10, 30, is_name=True),
     *score_columns(lambda row: row[1], bar_needs=60, interval_needs=50),
     Column("trials", lambda row: row[1].counts.describe(), 18),
 ]
@@ -67,6 +68,7 @@ class RunDetail(keys.RunPage):
         self.preview = Reader("Answer", id="preview").add_class("wide-only")
         self._category = category
         self.follow(Feed(lambda store: summarise(store, run_id), self._show, version=runs_version))
+        self._trial_feed = self.follow(Feed(self._matching, self._show_trials, pause=None))
         self._preview_feed = self.follow(
             Feed(
                 lambda store: (trial := self.trials.current) and read_evidence(store, trial.id),
@@ -92,7 +94,7 @@ class RunDetail(keys.RunPage):
 
     def _show(self, run: Summary) -> None:
         self.summary = run
-        self.facts.set_title(f"Run {run.id} · {run.model} · {run.suite} · {run.status}")
+        self.facts.set_title(f"Run {run.id} · {run.model} · {run.suite} · {run.status}", interval_note(run))
         note = run.error or run.phase
         facts = labelled(result_facts(run) + provenance_facts(run))
         self.facts.show([Prose(headline(run), "strong"), *([Prose(note, "warn")] if note else []), *facts])
@@ -101,19 +103,25 @@ class RunDetail(keys.RunPage):
         self.filtered()
 
     def filtered(self) -> None:
-        trials = self.summary.trials if self.summary else []
-        shown = [trial for trial in trials if trial.category == self._category] if self._category else trials
-        if self.words:
-            shown = [
-                each
-                for each in shown
-                if self.matches(each.case, each.category, each.outcome, each.fault, each.difficulty, each.reason)
-            ]
-        self.trials.show(shown, "No trial matches. Press esc.")
-        self.trials.set_title(
-            f"Trials · {self._category or 'all categories'}", self.filter_note(len(shown), len(trials))
-        )
-        self._preview_feed.refresh()
+        self._trial_feed.refresh()
+
+    def _matching(self, _store: Store) -> list[Trial] | None:
+        if self.summary is None:
+            return None
+        return [
+            each
+            for each in self.summary.trials
+            if self._category in (None, each.category)
+            and self.matches(each.case, each.category, each.outcome, each.fault, each.difficulty, each.reason)
+        ]
+
+    def _show_trials(self, shown: list[Trial] | None) -> None:
+        if self.summary and shown is not None:
+            note = self.filter_note(len(shown), len(self.summary.trials))
+            self.categories.set_title("Categories", "enter on it again shows all" if self._category else "")
+            self.trials.show(shown, "No trial matches. Press esc.")
+            self.trials.set_title(f"Trials · {self._category or 'all categories'}", note)
+            self._preview_feed.refresh()
 
     def on_rows_moved(self) -> None:
         self._preview_feed.refresh()

@@ -4,21 +4,19 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 from textual.widget import Widget
 
 from console.clock import local_time
 from console.live.runs import ORDERS, runs_version, search_runs
-from console.runs.facts import headline
 from console.runs.scores import Scorecard
 from console.store.db import Store
-from console.text import counted, out_of_ten
+from console.text import counted
 from screens import run_keys as keys
 from screens.background import Feed
-from screens.cells import score_bar, score_columns, state
+from screens.cells import score_columns, state
 from screens.page import BACK, COPY, FILTER, OPEN
 from screens.views.run_detail import RunDetail
-from screens.widgets.reader import Block, Prose, Reader
+from screens.views.scorecard import ScorecardPane
 from screens.widgets.rows import Column, Rows
 
 _PAGE = 100
@@ -29,13 +27,13 @@ def _itself(run: Scorecard) -> Scorecard:
 
 
 _COLUMNS: list[Column[Scorecard]] = [
-    Column("run", lambda run: str(run.id), 4, right=True),
+    Column("run", lambda run: str(run.id), 3, 6, right=True),
     Column("when", lambda run: (local_time(run.created_at, "%b %d %H:%M"), "dim"), 12, needs=100),
-    Column("model", lambda run: run.model, 8, 24),
-    Column("suite", lambda run: run.suite, 10, 28),
+    Column("model", lambda run: run.model, 8, 36, is_name=True),
+    Column("suite", lambda run: run.suite, 10, 28, is_name=True),
     Column("status", lambda run: state(run.status), 10, 13),
     *score_columns(_itself, bar_needs=115, interval_needs=95),
-    Column("trials", lambda run: [run.counts.describe(), *((f" · {each}", "dim") for each in run.remarks)], 18),
+    Column("trials", lambda run: [run.counts.describe(), *((f" · {each}", "dim") for each in run.remarks)], 19),
 ]
 
 
@@ -51,12 +49,13 @@ class Runs(keys.RunPage):
         self.history = Rows(
             "Runs", _COLUMNS, lambda run: run.id, id="history", is_marked=lambda run: run.id in self.lab.marks
         )
-        self.preview = Reader(id="preview", can_focus=False).add_class("wide-only")
+        self.preview = ScorecardPane()
         self._order, self._limit = next(iter(ORDERS)), _PAGE
         self.follow(Feed(self._look, self._show, version=runs_version))
 
     def panes(self) -> Iterable[Widget]:
-        yield Horizontal(self.history, self.preview)
+        yield self.history
+        yield self.preview
 
     def target(self) -> keys.Target | None:
         return keys.Target(self.history.current) if self.history.current else None
@@ -69,30 +68,13 @@ class Runs(keys.RunPage):
         self.history.show(runs, "No run matches. Press esc." if self.words else "No runs yet. Press n to start one.")
         matching = f" with “{self.words}” · esc clears" if self.words else ""
         self.history.set_title(f"Runs · by {self._order}", counted(total, "run") + matching)
-        self._preview()
+        self.preview.show_run(self.history.current)
 
     def on_rows_moved(self) -> None:
-        self._preview()
+        self.preview.show_run(self.history.current)
         if self.history.cursor > self._limit - 20:
             self._limit += _PAGE
             self.refresh_feeds()
-
-    def _preview(self) -> None:
-        run = self.history.current
-        self.preview.set_title(f"Run {run.id} · {run.model} · {run.suite}" if run else "")
-        blocks: list[Block] = (
-            [Prose(headline(run), "strong"), Prose(run.error or run.phase or "", "warn")] if run else []
-        )
-        for name, each in run.categories.items() if run else ():
-            blocks.append(
-                [
-                    f"{name[:18]:18} {out_of_ten(each.score):>5} ",
-                    *score_bar(each.score),
-                    " ",
-                    (each.counts.describe(), "dim"),
-                ]
-            )
-        self.preview.show(blocks, run and run.id)
 
     def filtered(self) -> None:
         self._limit = _PAGE

@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
-from console.live.suites import case_sections, version_diff
+from console.errors import LabError
+from console.live.suites import SuiteList, case_sections, version_diff
 from console.store.db import Store
-from console.suites.case import Case
-from console.suites.listing import Listed, list_suites
+from console.suites.case import Case, Suite
+from console.suites.listing import Listed
 from console.suites.load import load_suite
-from console.text import UNKNOWN
 from screens import errands
 from screens.background import Feed
 from screens.page import BACK, COPY, FILTER, Page
@@ -23,8 +23,8 @@ from screens.widgets.reader import Block, Prose, Reader, diff_blocks, titled
 from screens.widgets.rows import Column, Rows
 
 _SUITE_COLUMNS: list[Column[Listed]] = [
-    Column("suite", lambda suite: suite.id, 16, 40),
-    Column("cases", lambda suite: ("faulty", "bad") if suite.fault else str(suite.cases or UNKNOWN), 6, 40, right=True),
+    Column("suite", lambda suite: suite.id, 16, 40, is_name=True),
+    Column("cases", lambda suite: ("faulty", "bad") if suite.fault else str(suite.cases or ""), 6, 40, right=True),
 ]
 _CASE_COLUMNS: list[Column[Case]] = [
     Column("case", lambda case: case.id, 18, 40),
@@ -49,45 +49,46 @@ class Suites(Page):
         self.suites = Rows("Suites", _SUITE_COLUMNS, lambda suite: suite.id, id="suites")
         self.cases = Rows("Cases", _CASE_COLUMNS, lambda case: (case.origin, case.id), id="cases")
         self.case = Reader(id="case")
-        self._all_cases: tuple[Case, ...] = ()
-        self.follow(Feed(lambda _: list_suites(), self.suites.show, pause=None))
+        # The suite under the cursor, or why it does not load.
+        self._loaded: Suite | str = "Reading…"
+        listing = SuiteList()
+        self.follow(Feed(listing.read, self.suites.show, pause=None, tick=listing.next_look))
         self._case_feed = self.follow(Feed(self._load, self._show_cases, pause=None))
 
     def panes(self) -> Iterable[Widget]:
         yield Horizontal(self.suites, Container(self.cases, self.case, classes="pair"))
 
     def on_screen_resume(self) -> None:
-        self.refresh_feeds()  # The files are not in the store, so nothing else says that they have changed.
+        # The files are not in the store, so nothing else says that they have changed.
+        if self.suites.items:
+            self.refresh_feeds()
 
-    def _load(self, _store: Store) -> tuple[Case, ...]:
-        suite = self.suites.current
-        return load_suite(str(suite.path)).cases if suite and suite.cases else ()
+    def _load(self, _store: Store) -> Suite | str:
+        try:
+            return load_suite(str(self.suites.current.path)) if self.suites.current else "Reading…"
+        except LabError as fault:
+            return f"{fault}\n\nPress e to edit it."
 
-    def _show_cases(self, cases: tuple[Case, ...]) -> None:
-        self._all_cases = cases
+    def _show_cases(self, loaded: Suite | str) -> None:
+        self._loaded = loaded
         self.filtered()
 
     def filtered(self) -> None:
-        suite, cases = self.suites.current, self._all_cases
-        shown = (
-            [case for case in cases if self.matches(case.id, case.category, case.difficulty)] if self.words else cases
-        )
-        fault = suite and (suite.needs or (suite.fault and f"{suite.fault} Press e to edit it."))
-        self.cases.show(shown, fault or ("No case matches. Press esc." if self.words else ""))
-        title = f"{suite.name} · {suite.version or 'unversioned'}" if suite else "Cases"
-        self.cases.set_title(
-            title,
-            self.filter_note(len(shown), len(cases))
-            or (suite and suite.digest and f"digest {suite.digest[:12]}")
-            or "",
-        )
+        if isinstance(suite := self._loaded, str):
+            self.cases.show((), suite)
+            self.cases.set_title("Cases")
+        else:
+            shown = [case for case in suite.cases if self.matches(case.id, case.category, case.difficulty)]
+            self.cases.show(shown, "No case matches. Press esc.")
+            note = self.filter_note(len(shown), len(suite.cases)) or f"digest {suite.digest[:12]}"
+            self.cases.set_title(f"{suite.name} · {suite.version or 'unversioned'}", note)
         self._show_case()
 
     def _show_case(self) -> None:
-        suite, case = self.suites.current, self.cases.current
-        about: list[Block] = [Prose(suite.description, "dim"), ""] if suite and suite.description else []
+        case, about = self.cases.current, "" if isinstance(self._loaded, str) else self._loaded.description
+        blocks: list[Block] = [Prose(about, "dim"), ""] if about else []
         self.case.set_title(case.id if case else "")
-        self.case.show([*about, *titled(case_sections(case))] if case else [], case)
+        self.case.show([*blocks, *titled(case_sections(case))] if case else [], case)
 
     def on_rows_moved(self, moved: Rows.Moved) -> None:
         self._case_feed.refresh() if moved.rows is self.suites else self._show_case()

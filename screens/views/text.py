@@ -6,12 +6,13 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.widget import Widget
 
+from console.errors import LabError
 from console.live.traffic import request_sections
 from console.store.db import Store
 from console.traffic.tail import Request, get_request
 from screens.background import Feed, Job
 from screens.page import BACK, COPY, Page
-from screens.widgets.reader import Block, Reader, titled
+from screens.widgets.reader import Block, Prose, Reader, titled
 
 
 class TextPage(Page):
@@ -20,7 +21,14 @@ class TextPage(Page):
     def __init__(self, title: str, look: Job[Sequence[Block]], *, grows: bool = False) -> None:
         super().__init__()
         self.reader = Reader(title, id="text", follows=grows)
-        self.follow(Feed(look, self.reader.show, pause=None, tick=lambda _: 0.3 if grows else None))
+        self._look = look
+        self.follow(Feed(self._text, self.reader.show, pause=None, tick=lambda _: 0.3 if grows else None))
+
+    def _text(self, store: Store) -> Sequence[Block]:
+        try:
+            return self._look(store)
+        except LabError as refusal:
+            return [Prose(str(refusal), "warn")]
 
     def panes(self) -> Iterable[Widget]:
         yield self.reader

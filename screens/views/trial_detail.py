@@ -20,7 +20,8 @@ from screens.widgets.reader import Block, Prose, Reader, titled
 
 def answered_blocks(evidence: Evidence) -> list[Block]:
     result = evidence.outcome if evidence.score is None else out_of_ten(evidence.score)
-    verdict = Prose(" · ".join(filter(None, [result, evidence.reason])), score_tone(evidence.score))
+    tone = "bad" if evidence.outcome == "error" else score_tone(evidence.score)
+    verdict = Prose(" · ".join(filter(None, [result, evidence.reason])), tone)
     return [verdict, "", *titled(evidence.findings)]
 
 

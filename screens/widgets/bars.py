@@ -8,6 +8,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 VIEWS = ("overview", "runs", "compare", "requests", "suites", "audit")
+_ALL_NAMED = 78
 
 
 def _clickable(text: Content, action: str) -> Content:
@@ -26,7 +27,9 @@ class TopBar(Widget):
         tabs = [Content.styled(" Lab ", "bold")]
         for number, view in enumerate(VIEWS, 1):
             style = "bold reverse $text-primary" if view == self.app.current_mode else "$text-muted"
-            tabs.append(_clickable(Content.styled(f" {number} {view.title()} ", style), f"app.switch_mode('{view}')"))
+            is_named = view == self.app.current_mode or self.size.width >= _ALL_NAMED
+            label = f" {number} {view.title()} " if is_named else f" {number} "
+            tabs.append(_clickable(Content.styled(label, style), f"app.switch_mode('{view}')"))
         left = Content("").join(tabs)
         note = (
             self.note if len(self.note) + left.cell_length < self.size.width - 1 else self.note.replace("gateway", "gw")

@@ -5,15 +5,20 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.color import Color
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Static
 
 from console.text import one_line
+from screens.faults import Guarded
 
 if TYPE_CHECKING:
     from console.reports.plots import Palette
 
 
-class Plot(Static):
+class Plot(Guarded, Static):
+    class Resized(Message):
+        """It has to be drawn again."""
+
     def __init__(self, title: str, *, id: str) -> None:
         super().__init__(id=id, classes="pane", markup=False)
         self.set_title(title)
@@ -28,6 +33,9 @@ class Plot(Static):
         )
         frame = text.blend(Color.parse(self.app.theme_variables["background"]), 0.4)
         return self.size.width, self.size.height, Palette((line.rgb,), frame.rgb, mark.rgb)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def set_title(self, title: str) -> None:
         self.border_title = Content(one_line(title))

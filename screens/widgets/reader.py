@@ -13,6 +13,7 @@ from screens.widgets.wrapping import wrap
 
 # More than a person reads here, and little enough to wrap between two frames.
 _MOST_CHARACTERS = 200_000
+ZOOM = Binding("enter", "zoom", "Zoom", tooltip="On a text: fill the screen with it, or put it back")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +51,22 @@ class Reader(Toned, can_focus=True):
         Binding("k", "scroll_up", "Scroll up", show=False),
         Binding("g", "scroll_home", "To the top", show=False),
         Binding("G", "scroll_end", "To the end", show=False),
+        ZOOM,
     ]
 
-    def __init__(self, title: str = "", *, id: str, follows: bool = False, can_focus: bool = True) -> None:
-        """One that `follows` stays at its end as it grows, until the reader scrolls away."""
+    def __init__(
+        self, title: str = "", *, id: str, follows: bool = False, fits: bool = False, can_focus: bool = True
+    ) -> None:
+        """One that `follows` stays at its end as it grows, until the reader scrolls away.
+
+        One that `fits` is as tall as its text, within the stylesheet's bounds.
+        """
         super().__init__(id=id, classes="pane")
         self.set_title(title)
         self.can_focus = can_focus
         self.blocks: Sequence[Block] = ()
         self.lines: list[Line] = []
-        self._follows = follows
+        self._follows, self._fits = follows, fits
         self._subject: object = None
         self._wrapped_at = 0
 
@@ -87,6 +94,12 @@ class Reader(Toned, can_focus=True):
             if self._follows:
                 self._scroll_to_end()
 
+    def action_zoom(self) -> None:
+        if self.is_maximized:
+            self.screen.minimize()
+        elif len(self.screen.query(".pane")) > 1:
+            self.screen.maximize(self, container=False)
+
     def _scroll_to_end(self) -> None:
         # Forced, since the scroll bar that would allow it may not be there yet.
         self.scroll_to(y=len(self.lines), animate=False, immediate=True, force=True)
@@ -95,9 +108,11 @@ class Reader(Toned, can_focus=True):
         self._wrapped_at = self.room
         self.lines = [line for block in self.blocks for line in _lines(block, max(self.room, 10))] if self.room else []
         self.virtual_size = Size(self.room, len(self.lines))
+        if self._fits and not self.is_maximized:
+            self.styles.height = len(self.lines) + 2
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
+    def line_at(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
         return self.draw(fit(self.lines[index] if index < len(self.lines) else "", self.room))
 

@@ -15,13 +15,13 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from screens.widgets.spans import Line, Tone, Toned, fit, plain
+from screens.widgets.spans import Line, Tone, Toned, fit, keep_ending, plain
 from screens.widgets.wrapping import wrap
 
 Item = TypeVar("Item")
 _GUTTER = 2
 _ROOMY = 130
-_MEASURED_ROWS = 50
+_MEASURED_ROWS, _ROWS_A_MEASURING = 50, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +29,12 @@ class Column(Generic[Item]):
     title: str
     cell: Callable[[Item], Line]
     least: int
-    # Spare room goes to the columns from left to right, up to this or their longest cell.
+    # Columns share the spare room evenly, each up to this or its longest cell. The last takes what is left.
     most: int = 0
     right: bool = False
     # The pane's width under which the column is left out.
     needs: int = 0
+    is_name: bool = False
 
 
 class Rows(Toned, Generic[Item], can_focus=True):
@@ -67,9 +68,9 @@ class Rows(Toned, Generic[Item], can_focus=True):
         is_marked: Callable[[Item], bool] = lambda _: False,
     ) -> None:
         super().__init__(id=id, classes="pane")
-        self.set_title(title)
         self.items: Sequence[Item] = ()
         self.cursor = 0
+        self.set_title(title)
         self.empty = "Reading…"
         # Until the cursor is moved it stays on the top row, so that a live list shows what is new.
         self.follows_top = True
@@ -104,6 +105,18 @@ class Rows(Toned, Generic[Item], can_focus=True):
         if (was is None) != (now is None) or (was is not None and now is not None and self._key(was) != self._key(now)):
             self.post_message(self.Moved(self))
 
+    def note_for(self, row: Item) -> str:
+        """For the bottom border: what the row under the cursor has no room to say."""
+        return ""
+
+    def set_title(self, title: str, note: str = "") -> None:
+        self._heading = title, note
+        self._annotate()
+
+    def _annotate(self) -> None:
+        title, note = self._heading
+        super().set_title(title, note or (self.note_for(self.items[self.cursor]) if self.items else ""))
+
     def select(self, key: Hashable) -> None:
         if (index := self._index_of(key)) is not None:
             self._move_to(index)
@@ -134,6 +147,11 @@ class Rows(Toned, Generic[Item], can_focus=True):
         self._lay_out()
         self._reveal()
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if old_value // _ROWS_A_MEASURING != new_value // _ROWS_A_MEASURING:
+            self._lay_out()
+
     def on_focus(self) -> None:
         self.refresh()
 
@@ -151,6 +169,7 @@ class Rows(Toned, Generic[Item], can_focus=True):
             for row in (self.cursor, index):
                 self.refresh_line(row + self._header)
             self.cursor = index
+            self._annotate()
             self.post_message(self.Moved(self))
         self._reveal()
 
@@ -164,21 +183,24 @@ class Rows(Toned, Generic[Item], can_focus=True):
         columns = [column for column in self._columns if room >= column.needs]
         gaps = [2 if column.right or room >= _ROOMY else 1 for column in columns[:-1]] + [0]
         spare = room - _GUTTER - sum(column.least for column in columns) - sum(gaps)
-        sample = self.items[self.scroll_offset.y : self.scroll_offset.y + _MEASURED_ROWS]
-        self._shown = []
-        for column, gap in zip(columns, gaps, strict=True):
-            extra = spare
-            if gap:
-                lengths = [cell_len(plain(column.cell(item))) for item in sample] if column.most else []
-                # It never shrinks again, or a live table would twitch.
-                self._longest[id(column)] = longest = max([self._longest.get(id(column), 0), *lengths])
-                extra = max(min(min(longest, column.most) - column.least, spare), 0)
-            self._shown.append((column, max(column.least + extra, 1), gap))
-            spare -= extra
+        extras = _shares([self._wanted(column) for column in columns], max(spare, 0))
+        extras[-1] += spare - sum(extras)
+        self._shown = [
+            (column, max(column.least + extra, 1), gap)
+            for column, extra, gap in zip(columns, extras, gaps, strict=True)
+        ]
         self.virtual_size = Size(room, len(self.items) + self._header)
+        self._annotate()
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
+    def _wanted(self, column: Column[Item]) -> int:
+        """Beyond its least. It never shrinks again, or a live table would twitch."""
+        sample = self.items[self.scroll_offset.y : self.scroll_offset.y + _MEASURED_ROWS] if column.most else ()
+        lengths = [cell_len(plain(column.cell(item))[: column.most]) for item in sample]
+        self._longest[id(column)] = longest = max([self._longest.get(id(column), column.least), *lengths])
+        return longest - column.least
+
+    def line_at(self, y: int) -> Strip:
         if not self.items:
             words = wrap(self.empty, max(self.room - _GUTTER, 10))
             return self.draw(fit(("  " + words[y], "dim") if y < len(words) else "", self.room))
@@ -195,5 +217,14 @@ class Rows(Toned, Generic[Item], can_focus=True):
     def _draw_row(self, gutter: str, cells: list[Line], *, lit: bool = False) -> Strip:
         spans: list[tuple[str, Tone]] = [(gutter, "accent")]
         for (column, width, gap), cell in zip(self._shown, cells, strict=True):
-            spans += [*fit(cell, width, right=column.right), (" " * gap, "plain")]
+            fitted = fit(keep_ending(cell, width) if column.is_name else cell, width, right=column.right)
+            spans += [*fitted, (" " * gap, "plain")]
         return self.draw(spans, lit=lit)
+
+
+def _shares(wanted: list[int], spare: int) -> list[int]:
+    """Small wants are met in full, so that one long name cannot starve the other columns."""
+    shares = [0] * len(wanted)
+    for served, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        shares[index] = min(wanted[index], (spare - sum(shares)) // (len(wanted) - served))
+    return shares

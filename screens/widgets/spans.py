@@ -11,6 +11,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from console.text import one_line, printable
+from screens.faults import Guarded, words_for
 
 Tone = Literal["plain", "dim", "strong", "good", "bad", "warn", "accent"]
 Span = str | tuple[str, Tone]
@@ -43,11 +44,20 @@ def fit(line: Line, width: int, *, right: bool = False) -> list[tuple[str, Tone]
     return [*kept, ("…", "dim")]
 
 
+def keep_ending(line: Line, width: int) -> Line:
+    """A long name loses its middle: `-v2` and `-final` are what tell it from its neighbour."""
+    (text, tone), *more = spans_of(line)
+    if more or len(text) <= width:
+        return line
+    ending = min(width // 3 + 1, 8)
+    return f"{text[: width - ending - 1]}…{text[len(text) - ending :]}", tone
+
+
 def _on_one_line(text: str) -> str:
     return text if text.isprintable() else printable(text).replace("\n", " ").replace("\t", " ")
 
 
-class Toned(ScrollView):
+class Toned(Guarded, ScrollView):
     """Takes each tone's colour from the stylesheet, and so from the theme."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"tone--{tone}" for tone in (*get_args(Tone), "cursor")}
@@ -59,12 +69,21 @@ class Toned(ScrollView):
         super().notify_style_update()
         self._palettes = {}
 
+    def line_at(self, y: int) -> Strip:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        try:
+            return self.line_at(y)
+        except Exception as error:  # noqa: BLE001 - an error is a message, never a crash
+            return self.draw(fit((words_for(error), "bad"), self.room))
+
     def draw(self, spans: Iterable[tuple[str, Tone]], *, lit: bool = False) -> Strip:
         """`spans` come from `fit`. The rest of Textual's work goes by the segment, so runs of one tone are merged."""
         if lit not in self._palettes:
             over = self.get_component_rich_style("tone--cursor").background_style if lit else None
             palette = {tone: self.get_component_rich_style(f"tone--{tone}") + over for tone in get_args(Tone)}
-            self._palettes = self._palettes | {lit: palette}
+            self._palettes = {**self._palettes, lit: palette}
         runs: list[tuple[str, Tone]] = []
         for text, tone in spans:
             if runs and (tone == runs[-1][1] or not text.strip(" ")):

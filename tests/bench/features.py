@@ -23,7 +23,7 @@ _KEYS = {
     "Runs": ("2", " runs"),
     "open a run": ("\r", "equals"),
     "open a trial": ("\r", "── checks"),
-    "Compare": ("3", "History · fake"),
+    "Compare": ("3", "95% interval"),
     "a comparison": ("c", "paired"),
     "Requests": ("4", "── reply"),
     "Suites": ("5", "digest "),

@@ -34,4 +34,4 @@ def test_the_history_plot_has_each_score_at_its_height_and_a_line_where_the_suit
     lines = history_plot(history(lab.store, "fake")["s"], 60, 10).split("\n")
     top, bottom = (line for line in lines if "●" in line)
     assert (top.strip()[:2], bottom.strip()[:1]) == ("10", "0")
-    assert bottom.index("●") < lines[0].index("┬") < top.index("●")
+    assert bottom.index("●") < top.index("┊") < top.index("●")

@@ -1,5 +1,6 @@
 import pytest
 
+from screens.app import LabApp
 from tests.support.lab import case
 from tests.support.scripted import Say, obey
 
@@ -9,6 +10,20 @@ CASES = [
     case("capital", "Paris", category="knowledge"),
     case("owner", "Ada", wanted="unknown", category="knowledge"),
 ]
+
+
+@pytest.fixture(autouse=True)
+def faults(monkeypatch):
+    """The console survives its own faults, so a test has to look for them."""
+    found, complain = [], LabApp.complain
+
+    def record(app, words):
+        found.extend([words] * words.startswith("A fault in the console"))
+        complain(app, words)
+
+    monkeypatch.setattr(LabApp, "complain", record)
+    yield found
+    assert found == []
 
 
 @pytest.fixture

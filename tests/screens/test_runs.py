@@ -47,7 +47,9 @@ async def test_one_key_runs_the_other_version_and_opens_the_comparison(one_run):
         await operator.presses("i", sees="speed, cache unknown, A")
         await operator.presses("escape", "E", *"html", "enter")
         await operator.is_told("Wrote")
-        await operator.presses("escape", sees=["Scoreboard", "History"])
+        await operator.presses("escape", sees="Scoreboard")
+        await operator.presses("j", sees="Against run 2: other prompt.")
+        await operator.presses("P", sees=["History · fake on qa", "┊"])
     [page] = one_run.folder.glob("*run-2-vs-1.html")
     assert "Answer from the evidence." in page.read_text()
 

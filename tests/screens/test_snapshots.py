@@ -11,19 +11,19 @@ from tests.support.pilot import console
 
 SCREENS = {
     "overview": ([], ["other prompt", "8 arrived", "memory", "○ external"]),
-    "runs": (["2"], ["2 runs"]),
+    "runs": (["2"], ["2 runs", "Run 2 · fake"]),
     "run": (["enter"], ["Run 2 · fake · qa-v2 · complete", "owner"]),
     "trial": (["enter"], ["Answer of fake", "Repeat exactly: 4"]),
     "comparison": (["escape", "c"], ["▲ better, flipped"]),
     "answers": (["enter"], ["equals “unknown”", "Repeat exactly: Ada"]),
-    "scoreboard": (["escape", "escape"], ["History · fake on qa", "┤"]),
+    "scoreboard": (["escape", "escape"], ["Run 2 · fake · qa-v2", "95% interval"]),
     "requests": (["4"], ["Request 8", "── reply"]),
-    "suites": (["5"], ["qa · unversioned", "── system"]),
+    "suites": (["5"], ["qa · unversioned", "── system", "4 │"]),
     "audit": (["6"], ["✓ holds", "Evidence · lab.db"]),
     "new run": (["1", "n"], ["4 of 4 trials will run"]),
     "help": (["escape", "question_mark"], ["Keys"]),
 }
-WIDE_ONLY = {"run": "── digests", "comparison": "+Answer from the evidence.", "requests": "┤", "runs": "Run 2 · fake"}
+WIDE_ONLY = {"run": "── digests", "comparison": "+Answer from the evidence.", "requests": "┤", "scoreboard": "┊"}
 
 
 @pytest.fixture
@@ -55,8 +55,7 @@ async def test_every_screen(still, size, snapshot):
     async with console(size) as operator:
         for name, (keys, texts) in SCREENS.items():
             wide = size[0] > 80
-            texts = [text for text in texts if wide or text != "other prompt"] + [WIDE_ONLY.get(name, "")] * wide
-            await operator.presses(*keys, sees=texts)
+            await operator.presses(*keys, sees=texts + [WIDE_ONLY.get(name, "")] * wide)
             shown = None
             while shown != (shown := operator.screen):
                 await operator.pilot.pause(0.15)

@@ -1,0 +1,46 @@
+"""The registry's models, each with its state."""
+
+from console.live.models import ModelRow
+from console.text import file_size
+from screens.widgets.rows import Column, Rows
+from screens.widgets.spans import Span, Tone
+
+_SIZE_NEEDS = 65
+_LOOKS: dict[str, tuple[str, Tone]] = {
+    "serving": ("●", "good"),
+    **dict.fromkeys(("loading", "downloading", "stopping"), ("◐", "accent")),
+    **dict.fromkeys(("wedged", "dead", "missing"), ("✗", "bad")),
+}
+
+
+def _state(row: ModelRow) -> Span:
+    if row.state is None:
+        return "…", "dim"
+    if row.state.downloaded is not None:
+        return f"↓ {row.state.downloaded:.0%}", "accent"
+    if row.state.word == "not cached":
+        return (f"↓ {file_size(row.size_bytes)}" if row.size_bytes else "↓ to get"), "dim"
+    glyph, tone = _LOOKS.get(row.state.word, ("○", "plain"))
+    return f"{glyph} {row.state.word}", tone
+
+
+_COLUMNS: list[Column[ModelRow]] = [
+    Column("model", lambda row: row.model.alias, 13, 40, is_name=True),
+    Column("state", _state, 10),
+    Column("runtime", lambda row: (row.model.runtime, "dim"), 9, needs=55),
+    Column("size", lambda row: (file_size(row.size_bytes), "dim"), 7, right=True, needs=_SIZE_NEEDS),
+    Column("sees", lambda row: (row.model.capabilities[0], "dim"), 6),
+    Column("can", lambda row: (" ".join(row.model.capabilities[1:]), "dim"), 6, needs=45),
+]
+
+
+class ModelsPane(Rows[ModelRow]):
+    def __init__(self) -> None:
+        super().__init__("Models", _COLUMNS, lambda row: row.model.alias, id="models", header=False)
+        self.empty = "No models to show. Press e to edit the registry."
+
+    def note_for(self, row: ModelRow) -> str:
+        if self.room >= _SIZE_NEEDS:
+            return row.model.weights
+        size = [file_size(row.size_bytes)] if row.size_bytes else []
+        return " ".join([row.model.runtime, *size, *row.model.capabilities[1:]])

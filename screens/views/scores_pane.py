@@ -1,0 +1,47 @@
+"""One model's scores, by suite and category."""
+
+from collections.abc import Callable
+
+from console.live.scores import ScoreRow
+from screens.cells import score_columns
+from screens.widgets.rows import Column, Rows
+from screens.widgets.spans import Span, joined
+
+_RUN_NEEDS = 110
+
+
+def _details(row: ScoreRow) -> list[Span]:
+    counts = row.figures.counts
+    if row.category:
+        return [f"0 of {counts.planned:,}, {row.remark}" if row.remark else counts.describe()]
+    return joined([counts.describe(), (row.remark, "warn")], ", ")
+
+
+_COLUMNS: list[Column[ScoreRow]] = [
+    Column(
+        "suite",
+        lambda row: f"  {row.category}" if row.category else ("▶ " * row.is_live + row.run.suite_name, "strong"),
+        13,
+        30,
+        is_name=True,
+    ),
+    Column("version", lambda row: ("" if row.category else row.run.suite_version or "unversioned", "dim"), 3, 11),
+    *score_columns(lambda row: row.figures, bar_needs=90),
+    Column("run", lambda row: ("" if row.category else f"run {row.run.id}", "dim"), 5, 10, needs=_RUN_NEEDS),
+    Column("trials", _details, 26),
+]
+
+
+class ScoresPane(Rows[ScoreRow]):
+    def __init__(self, is_marked: Callable[[int], bool]) -> None:
+        super().__init__(
+            "Scores",
+            _COLUMNS,
+            lambda row: (row.run.suite, row.category, row.run.id * (row.is_live or not row.run.is_whole)),
+            id="scores",
+            header=False,
+            is_marked=lambda row: row.category is None and is_marked(row.run.id),
+        )
+
+    def note_for(self, row: ScoreRow) -> str:
+        return "" if self.room >= _RUN_NEEDS else " · ".join(filter(None, [f"run {row.run.id}", row.remark]))
