@@ -40,14 +40,14 @@ def _change(word: str) -> Span:
 def _side_columns(side: str) -> list[Column[_Category]]:
     return [
         Column(side.upper(), lambda row: (out_of_ten(getattr(row[1], f"score_{side}")), "strong"), 5, right=True),
-        Column("", lambda row: score_bar(getattr(row[1], f"score_{side}"), 6), 6),
+        Column("", lambda row: score_bar(getattr(row[1], f"score_{side}"), 5), 5),
         Column("95%", lambda row: (span_of_ten(getattr(row[1], f"interval_{side}")), "dim"), 8),
     ]
 
 
 _CATEGORY_COLUMNS: list[Column[_Category]] = [
     Column("category", lambda row: row[0], 10, 30),
-    Column("n", lambda row: (str(row[1].paired), "dim"), 3, right=True),
+    Column("n", lambda row: (str(row[1].paired), "dim"), 2, 6, right=True),
     *_side_columns("a"),
     *_side_columns("b"),
     Column("B − A", lambda row: signed(row[1].delta), 6, right=True, needs=85),
@@ -105,9 +105,10 @@ class ComparisonPage(Page):
     def _show(self, found: Comparison) -> None:
         self.comparison = found
         a, b = found.a.run, found.b.run
-        self.verdict.set_title(
-            f"A run {a.id} {a.model} {a.suite} → B run {b.id} {b.model} {b.suite}", found.verdict.replace("_", " ")
-        )
+        # B is named by what sets it apart, so that both sides fit.
+        apart = [name for name, same in ((b.model, a.model), (b.suite, a.suite)) if name != same]
+        title = " ".join([f"A run {a.id} {a.model} {a.suite} → B run {b.id}", *apart])
+        self.verdict.set_title(title, found.verdict.replace("_", " "))
         offers = [("press o", offer.text) for offer in found.offers]
         sentence = Prose(found.sentence, _TONES.get(found.verdict, "strong"))
         self.verdict.show([sentence, *labelled(offers + change_facts(found) + pairing_facts(found))], self.pair)

@@ -69,6 +69,8 @@ class Reader(Toned, can_focus=True):
         self._follows, self._fits = follows, fits
         self._subject: object = None
         self._wrapped_at = 0
+        # Where following last left it.
+        self._end = 0.0
 
     @property
     def text(self) -> str:
@@ -91,8 +93,8 @@ class Reader(Toned, can_focus=True):
     def on_resize(self) -> None:
         if self._wrapped_at != self.room:
             self._lay_out()
-            if self._follows:
-                self._scroll_to_end()
+        if self._follows and self.scroll_y >= min(self._end, self.max_scroll_y):
+            self._scroll_to_end()
 
     def action_zoom(self) -> None:
         if self.is_maximized:
@@ -103,6 +105,7 @@ class Reader(Toned, can_focus=True):
     def _scroll_to_end(self) -> None:
         # Forced, since the scroll bar that would allow it may not be there yet.
         self.scroll_to(y=len(self.lines), animate=False, immediate=True, force=True)
+        self._end = self.vertical_scrollbar.position = self.scroll_y
 
     def _lay_out(self) -> None:
         self._wrapped_at = self.room

@@ -38,7 +38,7 @@ async def test_one_key_runs_the_other_version_and_opens_the_comparison(one_run):
     async with console() as operator:
         await operator.sees("arithmetic")
         await operator.presses(
-            "v", sees=["A run 1 fake qa → B run 2 fake qa-v2", "prompt: in 4 of 4", "▲ better, flipped"]
+            "v", sees=["A run 1 fake qa → B run 2 qa-v2 ─", "prompt: in 4 of 4", "▲ better, flipped"]
         )
         await operator.presses("d", sees=["-Answer.", "+Answer from the evidence."])
         await operator.presses("escape", "enter", sees=["A · run 1", "B · run 2", "equals “unknown”"])
@@ -66,7 +66,7 @@ async def test_a_confounded_comparison_offers_the_run_that_settles_it(confounded
         await operator.presses("2", sees="2 runs")
         await operator.presses("space", "j", "space", sees="◆")
         await operator.presses("c", sees=["confounded", "press o", "Settle it by running other"])
-        await operator.presses("o", sees="A run 1 fake qa → B run 3 other qa")
+        await operator.presses("o", sees="A run 1 fake qa → B run 3 other ─")
         assert operator.page.comparison.changed == ["model"]
 
 
