@@ -1,11 +1,16 @@
 """A suite's cases and versions, for reading."""
 
+import shutil
+from pathlib import Path
+
 import orjson
 
 from console.compare.diffs import Diff
 from console.compare.facts import diff_title
 from console.compare.versions import known_versions, suite_diff, version_order
 from console.errors import LabError
+from console.paths import SHIPPED_SUITES
+from console.registry.edit import editable_registry
 from console.store.db import Store
 from console.suites.case import Case
 from console.suites.catalog import suite_files
@@ -72,3 +77,13 @@ def version_diff(suite_id: str) -> str:
 
 def diffs_text(diffs: list[Diff]) -> str:
     return "\n".join(line for diff in diffs for line in ("", f"@ {diff_title(diff)}", *diff.lines))
+
+
+def editable_suite(path: Path) -> Path:
+    """An upgrade replaces a shipped suite, so the operator edits a copy beside their registry, which then counts."""
+    if not path.is_relative_to(SHIPPED_SUITES):
+        return path
+    folder = editable_registry().parent / "suites" / path.parent.name
+    if not folder.exists():
+        shutil.copytree(path.parent, folder)
+    return folder / path.name

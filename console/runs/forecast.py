@@ -27,7 +27,7 @@ class Forecast:
     def describe(self) -> str:
         sent = self.planned - sum(self.skipped.values())
         skips = [f"{count:,} skipped ({cause})" for cause, count in self.skipped.items()]
-        time = "time unknown until this model has run" if self.seconds is None else f"about {duration(self.seconds)}"
+        time = "time unknown: no speed on record" if self.seconds is None else f"about {duration(self.seconds)}"
         return " · ".join([f"{sent:,} of {counted(self.planned, 'trial')} will run", *skips, *[time] * bool(sent)])
 
 

@@ -9,7 +9,7 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
 from console.errors import LabError
-from console.live.suites import SuiteList, case_sections, version_diff
+from console.live.suites import SuiteList, case_sections, editable_suite, version_diff
 from console.store.db import Store
 from console.suites.case import Case, Suite
 from console.suites.listing import Listed
@@ -110,4 +110,4 @@ class Suites(Page):
             return f"{(edited := load_suite(str(path))).id} is valid: {len(edited.cases):,} cases."
 
         if suite := self.suites.current:
-            errands.edit(self.lab, lambda: suite.path, validate)
+            errands.edit(self.lab, lambda: editable_suite(suite.path), validate)

@@ -1,6 +1,7 @@
 """A real model: how much of a run its server idles, and what the order of cases saves beside Inspect.
 
-SmolLM2-135M on mlx-lm, unless $PERF_GGUF names a GGUF for llama-server, which is far quicker without a GPU.
+SmolLM2-135M on mlx-lm, or the weights in $PERF_WEIGHTS. Without a GPU `core` takes hours there, so $PERF_GGUF can
+name a GGUF for llama-server to run it on.
 """
 
 import os
@@ -45,10 +46,8 @@ def _shared_prefix_rows():
 
 
 def measure(bench):
-    if gguf := os.environ.get("PERF_GGUF"):
-        bench.model("real", runtime="llama.cpp", weights=gguf, context=8192, tools=False, args=["-t", "1"])
-    else:
-        bench.model("real", runtime="mlx-lm", weights="HuggingFaceTB/SmolLM2-135M-Instruct", tools=False)
+    weights = os.environ.get("PERF_WEIGHTS", "HuggingFaceTB/SmolLM2-135M-Instruct")
+    bench.model("real", runtime="mlx-lm", weights=weights, tools=False)
     row("what", "figure", "target", "")
     shuffled = bench.cases(_shared_prefix_rows(), max_tokens=8)
     bench.json("start", "real", "--yes")
@@ -68,6 +67,8 @@ def measure(bench):
         "2×",
         met=theirs.seconds >= 2 * ours.seconds,
     )
+    if gguf := os.environ.get("PERF_GGUF"):
+        bench.model("real", runtime="llama.cpp", weights=gguf, context=8192, args=["-t", "1", "-np", "1"])
     bench.cost(LAB, "run", "real", "core")
     for run_id, name in ((1, "those cases"), (2, "`core`")):
         idle, lasted = _idle_share(bench, run_id)

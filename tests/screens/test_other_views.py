@@ -8,6 +8,8 @@ import threading
 import httpx
 import pytest
 
+from console.live.suites import editable_suite
+from console.suites.catalog import find_suite
 from tests.support.lab import case
 from tests.support.pilot import console
 from tests.support.scripted import Say, obey, question_of
@@ -104,3 +106,10 @@ async def test_the_audit_shows_a_broken_cell_and_takes_a_log(one_run):
         await operator.presses("a", *"server.log", "enter", sees=["Evidence · server.log", "✗ useless", "1m45s"])
         await operator.presses("a", *"nowhere", "enter")
         await operator.is_told("nowhere")
+
+
+def test_a_shipped_suite_is_edited_as_a_copy_that_takes_its_place(lab):
+    copy = editable_suite(find_suite("smoke"))
+    assert copy == lab.folder / "suites" / "smoke" / "suite.toml" == find_suite("smoke")
+    copy.write_text(copy.read_text() + "\n# mine")
+    assert editable_suite(find_suite("smoke")).read_text().endswith("# mine")
