@@ -1,5 +1,6 @@
 """The entry point: the one place where errors become messages and exit statuses."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -38,6 +39,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     _mend_streams()
+    # Starting is mostly importing, which makes many objects and no garbage.
+    gc.set_threshold(50_000, 10, 10)
     try:
         lab(arguments, prog_name="lab")
     except LabError as error:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from console.runs.material import question_in
 from console.store.db import Store
+from console.suites.identity import question_in
 
 
 @dataclass(slots=True)

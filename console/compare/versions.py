@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from console.compare.diffs import Diff, group_diffs
 from console.runs.records import get_run
 from console.store.db import Store
-from console.suites.case import Suite
 from console.suites.catalog import suite_files
+
+if TYPE_CHECKING:
+    from console.suites.case import Suite
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +65,7 @@ def other_version(store: Store, run_id: int) -> OtherVersion | None:
     return OtherVersion(suite, runs.get(suite), bool(older))
 
 
-def suite_diff(before: Suite, after: Suite) -> SuiteDiff:
+def suite_diff(before: "Suite", after: "Suite") -> SuiteDiff:
     old, new = ({(case.origin, case.id): case for case in suite.cases} for suite in (before, after))
     shared = [(old[key], case) for key, case in new.items() if key in old]
     edits = [("prompt", b.id, a.prompt_json, b.prompt_json) for a, b in shared if a.prompt_json != b.prompt_json]

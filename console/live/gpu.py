@@ -3,13 +3,13 @@
 import signal
 from dataclasses import dataclass
 
+from console.clock import seconds_since
 from console.device.status import DeviceStatus, Stranger, busy_devices, device_status, strangers
 from console.gateway.control import running_gateway
 from console.host.memory import Memory, read_memory
 from console.host.processes import signal_process
 from console.host.system import user_name
 from console.runs.detached import run_command
-from console.runs.forecast import seconds_left
 from console.runs.records import ask_to_stop, await_runs, live_runs
 from console.runs.scores import Scorecard, scorecards
 from console.store.db import Row, Store
@@ -33,7 +33,7 @@ def occupancy(store: Store) -> Occupancy:
     devices = [device_status(store, device) for device in busy_devices(store)]
     holding = {status.holder.run for status in devices if status.holder}
     cards = scorecards(store, [run for run in live_runs(store) if run["id"] in holding])
-    return Occupancy(devices, {card.id: (card, seconds_left(store, card)) for card in cards})
+    return Occupancy(devices, {card.id: (card, _seconds_left(store, card)) for card in cards})
 
 
 def machine(store: Store) -> Machine:
@@ -71,3 +71,12 @@ def stop_own_work(store: Store) -> None:
 
 def _downloads(store: Store) -> list[Row]:
     return store.all("select * from writers indexed by writers_open where ended_at is null and kind = 'download'")
+
+
+def _seconds_left(store: Store, card: Scorecard) -> float | None:
+    """From the pace since the run last got the device."""
+    began = store.value("select granted_at from tickets where released_at is null and run_id = ?", card.id)
+    if began is None:
+        return None
+    done = store.value("select count(*) from trials where run_id = ? and ended_at > ?", card.id, began)
+    return seconds_since(began) / done * card.counts.pending if done else None

@@ -1,13 +1,11 @@
-"""What a run would be, and how long one has left."""
+"""What a run would be, before it is started."""
 
 from collections import Counter
 from dataclasses import dataclass
 
-from console.clock import seconds_since
 from console.registry.schema import Model
 from console.runs.material import Material
 from console.runs.plan import Settings, count_trials
-from console.runs.scores import Scorecard
 from console.runs.skips import find_skips
 from console.store.db import Store
 from console.text import counted, duration
@@ -60,12 +58,3 @@ def forecast(store: Store, model: Model, material: Material, settings: Settings)
         seconds = None
     causes = Counter(skip.cause for skip in skips if skip)
     return Forecast(planned, {cause: count * repeats for cause, count in causes.items()}, seconds and seconds * repeats)
-
-
-def seconds_left(store: Store, card: Scorecard) -> float | None:
-    """From the pace since the run last got the device."""
-    began = store.value("select granted_at from tickets where released_at is null and run_id = ?", card.id)
-    if began is None:
-        return None
-    done = store.value("select count(*) from trials where run_id = ? and ended_at > ?", card.id, began)
-    return seconds_since(began) / done * card.counts.pending if done else None

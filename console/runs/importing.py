@@ -12,7 +12,7 @@ from console.runs.earlier_rows import EarlierRow, read_rows, split_into_runs
 from console.runs.records import Outcome, json_text, record_end
 from console.sources import Sources
 from console.store.db import Store
-from console.suites.case import suite_id
+from console.suites.identity import suite_id
 
 # Our suites of the same names have other cases.
 _PREFIX = "imported:"

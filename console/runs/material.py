@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import orjson
-
-from console.digests import canonical
 from console.errors import LabError, did_you_mean
 from console.runs.records import get_run
 from console.store.db import Row, Store
@@ -69,12 +66,6 @@ def stored_case(store: Store, trial: Row) -> Case:
         prompt_json=store.get(trial["prompt"]),
         checks_json=store.get(trial["checks"]),
     )
-
-
-def question_in(prompt_json: bytes) -> bytes:
-    """What the user asks and shows. With the case's id, it tells a case in a renamed copy of its suite."""
-    prompt = orjson.loads(prompt_json)
-    return canonical([[each["content"] for each in prompt["messages"] if each["role"] == "user"], prompt.get("images")])
 
 
 def choose(material: Material, choice: Choice) -> Material:

@@ -20,7 +20,8 @@ from console.runs.records import Outcome, json_column
 from console.runs.skips import Skip
 from console.store.db import Store, insert_sql
 from console.store.writers import Writer
-from console.suites.case import Case, suite_id
+from console.suites.case import Case
+from console.suites.identity import suite_id
 from console.traffic.recorder import Patience
 
 # About 250 tokens: a shorter shared start saves too little to be worth leaving the suite's order.

@@ -10,6 +10,7 @@ from console.checks.base import Check
 from console.checks.catalog import decode_checks
 from console.digests import canonical, digest_of
 from console.files import Strict
+from console.suites.identity import suite_id
 from console.suites.service import Service
 
 Api = Literal["chat", "responses"]
@@ -91,7 +92,3 @@ def cases_digest(cases: Iterable[Case]) -> str:
         for case in cases
     )
     return digest_of("".join(sorted(map(digest_of, entries))).encode())
-
-
-def suite_id(name: str, version: str | None) -> str:
-    return f"{name}-{version}" if version else name

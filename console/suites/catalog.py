@@ -5,7 +5,7 @@ from pathlib import Path
 from console.errors import LabError, did_you_mean
 from console.files import parse_toml, read_bytes
 from console.paths import SHIPPED_SUITES, expanded, own_suites
-from console.suites.case import suite_id
+from console.suites.identity import suite_id
 
 SUITE_FILE = "suite.toml"
 

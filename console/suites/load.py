@@ -11,8 +11,9 @@ from console.errors import LabError, did_you_mean
 from console.files import parse_toml, validate
 from console.limits import MAX_TRIALS
 from console.sources import Sources
-from console.suites.case import Case, Message, Prompt, Suite, suite_id
+from console.suites.case import Case, Message, Prompt, Suite
 from console.suites.catalog import find_suite
+from console.suites.identity import suite_id
 from console.suites.images import read_image
 from console.suites.rows import is_dataset
 from console.suites.schema import CaseTable, DatasetTable, SharedKeys, SuiteTable

@@ -22,7 +22,7 @@ async def _latency(session, url):
         await ask(session, url)
         return time.perf_counter() - began
 
-    return median([await once() for _ in range(700)][200:])
+    return median([await once() for _ in range(1500)][500:])
 
 
 async def _rate(clients, work):

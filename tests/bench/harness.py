@@ -66,9 +66,13 @@ class Bench(Lab):
                     timeout=3000,
                 )
             seconds, peak, status = map(float, figures.read_text().split())
-            assert status in statuses, log.read_text()[-3000:]
+            assert status in statuses, self.last_output[-3000:]
             costs.append(Cost(seconds, peak / (2**20 if IS_MAC else 2**10)))
         return Cost(median(each.seconds for each in costs), median(each.mebibytes for each in costs))
+
+    @property
+    def last_output(self):
+        return (self.folder / "output").read_text()
 
     def cases(self, rows, name="job", max_tokens=256):
         """Writes cases.jsonl, which the peers read too, and a suite over it."""

@@ -14,13 +14,12 @@ OFFLINE = {
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",
 }
 _INSPECT_TASK = """
-import inspect_ai
-from inspect_ai import dataset, scorer
+from inspect_ai import Task, dataset, scorer, task
 
 
-@inspect_ai.task
+@task
 def exact_cases():
-    return inspect_ai.Task(dataset.json_dataset("cases.jsonl"), scorer=scorer.match("exact"))
+    return Task(dataset.json_dataset("cases.jsonl"), scorer=scorer.match("exact"))
 """
 
 
@@ -35,9 +34,12 @@ def program(name):
 def run_inspect(bench, url, *options, model="fake", times=1):
     (bench.folder / "exact_cases.py").write_text(_INSPECT_TASK)
     command = ["eval", "exact_cases.py", "--model", f"openai-api/local/{model}", "--display", "plain", *options]
-    return bench.cost(
+    cost = bench.cost(
         program("inspect"), *command, env=OFFLINE | {"LOCAL_BASE_URL": url, "LOCAL_API_KEY": "none"}, times=times
     )
+    # It exits 0 after a failed task too.
+    assert "accuracy" in bench.last_output, bench.last_output[-3000:]
+    return cost
 
 
 def run_lm_eval(bench, url, at_a_time, times=1):

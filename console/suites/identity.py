@@ -1,0 +1,15 @@
+"""What names a suite and tells a case. It imports no checks, so that lists of runs are quick to show."""
+
+import orjson
+
+from console.digests import canonical
+
+
+def question_in(prompt_json: bytes) -> bytes:
+    """What the user asks and shows. With the case's id, it tells a case in a renamed copy of its suite."""
+    prompt = orjson.loads(prompt_json)
+    return canonical([[each["content"] for each in prompt["messages"] if each["role"] == "user"], prompt.get("images")])
+
+
+def suite_id(name: str, version: str | None) -> str:
+    return f"{name}-{version}" if version else name
