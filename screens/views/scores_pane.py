@@ -27,7 +27,9 @@ _COLUMNS: list[Column[ScoreRow]] = [
     ),
     Column("version", lambda row: ("" if row.category else row.run.suite_version or "unversioned", "dim"), 3, 11),
     *score_columns(lambda row: row.figures, bar_needs=90),
-    Column("run", lambda row: ("" if row.category else f"run {row.run.id}", "dim"), 5, 10, needs=_RUN_NEEDS),
+    Column(
+        "run", lambda row: ("" if row.category else f"run {row.run.id}", "dim"), 5, 10, right=True, needs=_RUN_NEEDS
+    ),
     Column("trials", _details, 26),
 ]
 
