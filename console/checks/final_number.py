@@ -48,6 +48,7 @@ _BACKGROUND = caseless(
     r"\b(?:(?:in|on|for|over|after|before|during|within|across|among|between|from|per|every|each|than|out of|all|at"
     r"|with|of the|by day|by week)(?: (?:the|those|these|all|her|his|their|a))?(?: (?:first|last|next|original))?"
     r"|(?<!needs )(?<!need )(?<!has )(?<!have )(?<!had )(?<!able )to (?!be |about |only )[a-z]{2,12}(?: (?:the|all))?"
+    r"|(?:in|of) (?:january|february|march|april|may|june|july|august|september|october|november|december)"
     r"|\d [a-z]{1,12} of|(?:after|by|from) [a-z]{2,12}ing|the|those|these) $"
 )
 _PRICE = caseless(r"for [$€£][\d,.]{1,20}\W{0,3}$")

@@ -81,6 +81,7 @@ READINGS = [
     ("18", "I get 18, although some would say 20."),
     ("18", "She earns $18. I hope this helps! Ask again in 5 minutes."),
     ("36", "48 + 24 = 72. Half of that is 36."),
+    ("35", "Final answer: You must check in 35 minutes before departure at Tolsay in June 2031"),
     ("65", "It needs 212 GB and has 147 GB, so you must free 65 GB."),
 ]
 
