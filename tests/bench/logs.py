@@ -39,15 +39,23 @@ def _transcript(chance, number):
     )
 
 
+def _long_transcript(chance, number):
+    """Records of many shapes, with kilobytes of text."""
+    record = json.loads(_transcript(chance, number))
+    record["message"]["content"][:0] = [{"type": "text", "text": "and so on " * chance.randrange(300)}] * (number % 3)
+    return json.dumps(record | {"uuid": f"{chance.getrandbits(128):032x}", f"extra{chance.randrange(8)}": 1})
+
+
 def measure(bench):
     row("log", "lab", "bare loop", "lab's speed", "target", "")
-    for name, line, bare in (
-        ("Ollama access log", _access, _BARE_ACCESS),
-        ("agent transcript", _transcript, _BARE_JSON),
+    for name, line, bare, lines in (
+        ("Ollama access log", _access, _BARE_ACCESS, _LINES),
+        ("agent transcript", _transcript, _BARE_JSON, _LINES),
+        ("the same, 200,000 long and varied lines", _long_transcript, _BARE_JSON, _LINES // 5),
     ):
         chance, path = random.Random(1), bench.folder / "subject.log"
         with path.open("w") as log:
-            log.writelines(line(chance, number) + "\n" for number in range(_LINES))
+            log.writelines(line(chance, number) + "\n" for number in range(lines))
         ours, theirs = bench.cost(LAB, "audit", path), bench.cost(sys.executable, "-c", bare, path)
         share = theirs.seconds / ours.seconds
         figures = f"{ours.seconds:.1f} s, {ours.mebibytes:.0f} MiB", f"{theirs.seconds:.1f} s", f"{share:.2f}×"

@@ -9,6 +9,9 @@ from io import BufferedIOBase
 from pathlib import Path
 
 BLOCK_BYTES = 256 * 2**10
+# Much of the work is done once a block, so long lines come in larger ones.
+_LONG_LINE_BLOCKS = 8
+_FEW_LINES = 400
 MAX_LINE_BYTES = 8 * 2**20
 
 Remark = Callable[[str], None]
@@ -26,13 +29,15 @@ def files_under(folder: Path, remark: Remark) -> list[Path]:
 
 def blocks_of(path: Path, remark: Remark) -> Iterator[bytes]:
     """Each block ends with a newline. A line over the limit comes as an empty one, so that it is still counted."""
-    block = b""
+    block, size = b"", BLOCK_BYTES
     try:
         with _open(path) as stream:
             # Piece by piece, so that what comes before the cut in a compressed file is kept.
-            while piece := stream.read1(BLOCK_BYTES):
+            while piece := stream.read1(size):
                 block += piece
-                if len(block) >= BLOCK_BYTES:
+                if len(block) >= size:
+                    has_long_lines = block.count(b"\n", 0, BLOCK_BYTES) < _FEW_LINES
+                    size = BLOCK_BYTES * (_LONG_LINE_BLOCKS if has_long_lines else 1)
                     yield _finish_line(block, stream, remark)
                     block = b""
     except (OSError, EOFError, zlib.error) as error:
