@@ -114,6 +114,7 @@ async def test_a_new_run_is_previewed_then_started(versions):
         await operator.presses("tab", "space", "plus", sees="2 of 4 trials will run · 2 skipped (no Responses API)")
         await operator.presses("enter")
         await operator.is_told("Run 1 is complete")
+        await operator.until(lambda: operator.page.target())
         await operator.presses("n", sees="will run · 1 skipped (no Responses API) ·")
     assert runs(versions) == [("eyes", "complete", 4)]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 BLOCK_BYTES = 256 * 2**10
 # Much of the work is done once a block, so long lines come in larger ones.
 _LONG_LINE_BLOCKS = 8
-_FEW_LINES = 400
+_LONG_LINE_BYTES = 650
 MAX_LINE_BYTES = 8 * 2**20
 
 Remark = Callable[[str], None]
@@ -36,7 +36,7 @@ def blocks_of(path: Path, remark: Remark) -> Iterator[bytes]:
             while piece := stream.read1(size):
                 block += piece
                 if len(block) >= size:
-                    has_long_lines = block.count(b"\n", 0, BLOCK_BYTES) < _FEW_LINES
+                    has_long_lines = block.count(b"\n", 0, BLOCK_BYTES) * _LONG_LINE_BYTES < BLOCK_BYTES
                     size = BLOCK_BYTES * (_LONG_LINE_BLOCKS if has_long_lines else 1)
                     yield _finish_line(block, stream, remark)
                     block = b""
