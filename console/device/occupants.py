@@ -2,6 +2,8 @@
 
 from console.store.db import Row, Store
 
+_SERVERS = "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
+
 
 def open_tickets(store: Store, device: str) -> list[Row]:
     """The holder, then those who wait."""
@@ -13,11 +15,12 @@ def open_tickets(store: Store, device: str) -> list[Row]:
 
 
 def open_server(store: Store, device: str) -> Row | None:
-    return store.one(
-        "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
-        " where device = ? and servers.ended_at is null",
-        device,
-    )
+    return store.one(f"{_SERVERS} where device = ? and servers.ended_at is null", device)
+
+
+def server_of(store: Store, writer_id: int) -> Row:
+    """Even one that has ended already."""
+    return store.all(f"{_SERVERS} where writer_id = ?", writer_id)[0]
 
 
 def open_requests(store: Store, device: str) -> list[Row]:

@@ -11,6 +11,7 @@ from console.registry.schema import Model, Registry
 from console.servers.launch import plan_launch
 from console.text import one_line
 from console.traffic.endpoint import external_endpoint
+from console.weights.locate import context_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,5 +65,4 @@ def _route(model: Model) -> Route:
     launch = plan_launch(model)
     if (weights := launch.files.get("weights")) is None:
         return Route(model, launch.target)
-    context = model.context or weights.config("max_position_embeddings")
-    return Route(model, launch.target, weights.config("vocab_size"), context)
+    return Route(model, launch.target, weights.config("vocab_size"), context_of(model, weights))

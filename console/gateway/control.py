@@ -11,7 +11,7 @@ from console.errors import LabFailure
 from console.host.processes import lab_command, signal_process, spawn_detached
 from console.paths import registry_path
 from console.store.db import Row, Store
-from console.store.writers import is_alive, settle
+from console.store.writers import is_alive, open_writers, settle
 
 _START_SECONDS = 60
 
@@ -85,6 +85,4 @@ def stop_gateways(store: Store, *, force: bool) -> int:
 
 def _gateways(store: Store) -> list[Row]:
     settle(store)
-    return store.all(
-        "select * from writers indexed by writers_open where ended_at is null and kind = 'gateway' order by id"
-    )
+    return open_writers(store, "gateway")

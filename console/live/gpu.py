@@ -12,7 +12,8 @@ from console.host.system import user_name
 from console.runs.detached import run_command
 from console.runs.records import ask_to_stop, await_runs, live_runs
 from console.runs.scores import Scorecard, scorecards
-from console.store.db import Row, Store
+from console.store.db import Store
+from console.store.writers import open_writers
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def latest_log(store: Store, alias: str) -> str | None:
 def still_running(store: Store) -> list[str]:
     """What would outlive the console."""
     running = [f"run {run['id']}: {run['model']} on {run['suite']}, by {run['started_by']}" for run in live_runs(store)]
-    running += [f"the download of {download['name']}" for download in _downloads(store)]
+    running += [f"the download of {download['name']}" for download in open_writers(store, "download")]
     servers = (device_status(store, device).server for device in busy_devices(store))
     running += [f"the server of {server.model}" for server in servers if server]
     gateway = running_gateway(store)
@@ -63,14 +64,10 @@ def stop_own_work(store: Store) -> None:
     mine = [run["id"] for run in live_runs(store) if run["started_by"] == me]
     for run_id in mine:
         ask_to_stop(store, run_id, "cancelled", f"cancelled by {me}")
-    for download in _downloads(store):
+    for download in open_writers(store, "download"):
         signal_process(download["pid"], download["pid_started"], signal.SIGTERM)
     await_runs(store, mine)
     run_command(store, ["stop", "--all"])
-
-
-def _downloads(store: Store) -> list[Row]:
-    return store.all("select * from writers indexed by writers_open where ended_at is null and kind = 'download'")
 
 
 def _seconds_left(store: Store, card: Scorecard) -> float | None:

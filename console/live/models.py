@@ -10,6 +10,7 @@ from console.registry.load import load_registry
 from console.registry.schema import Model
 from console.servers.inventory import ModelState, OnDisk, model_state, on_disk
 from console.store.db import Store
+from console.store.writers import open_writers
 
 # Another program may download or delete weights.
 _DISK_SECONDS = 20
@@ -37,9 +38,7 @@ class Models:
             self._version = ()
             self.last_run = store.value("select model from runs where source != 'import' order by id desc limit 1")
             return [ModelRow(model, None, None) for model in load_registry(path).models.values()]
-        downloads = store.all(
-            "select id from writers indexed by writers_open where ended_at is null and kind = 'download'"
-        )
+        downloads = open_writers(store, "download")
         edited = path.stat().st_mtime_ns if path.exists() else None
         version = path, edited, [row["id"] for row in downloads], time.monotonic() // _DISK_SECONDS
         if version != self._version:

@@ -39,7 +39,6 @@ class Execution:
         self._store = store
         self._batch = batch
         self._keep_server = keep_server
-        self._sending: asyncio.Task[str | None] | None = None
         self._judging: set[asyncio.Task[None]] = set()
 
     async def carry_out(self) -> None:
@@ -49,13 +48,13 @@ class Execution:
             if job.ticket is None:
                 finish_run(store, job.run_id)
                 return
-            self._sending = asyncio.create_task(self._hold_device(job.ticket))
-            while not (await asyncio.wait([self._sending], timeout=_STOP_POLL_SECONDS))[0]:
+            sending = asyncio.create_task(self._hold_device(job.ticket))
+            while not (await asyncio.wait([sending], timeout=_STOP_POLL_SECONDS))[0]:
                 if self._stop_request()["stop_status"]:
-                    self._sending.cancel()
-                    await asyncio.wait([self._sending])
+                    sending.cancel()
+                    await asyncio.wait([sending])
             try:
-                error = None if self._sending.cancelled() else self._sending.result()
+                error = None if sending.cancelled() else sending.result()
             except EXPECTED as fault:
                 error = str(explain(fault))
             await asyncio.gather(*self._judging)

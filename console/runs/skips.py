@@ -8,7 +8,7 @@ import orjson
 from console.registry.schema import Model
 from console.runs.records import Outcome
 from console.suites.case import Case
-from console.weights.locate import Weights, locate, wanted_by
+from console.weights.locate import Weights, context_of, locate, wanted_by
 from console.weights.tokens import count_tokens
 
 # What a chat template adds around each message, and around the whole.
@@ -35,7 +35,7 @@ class Skip(NamedTuple):
 def find_skips(model: Model, cases: list[Case]) -> list[Skip | None]:
     wanted = wanted_by(model).get("weights")
     weights = locate(wanted) if wanted else None
-    context = model.context or (weights.config("max_position_embeddings") if weights else None)
+    context = context_of(model, weights)
     return [_skip(model, case, weights, context) for case in cases]
 
 

@@ -7,8 +7,8 @@ import orjson
 from console.registry.schema import Model
 from console.store.db import Store
 from console.store.events import last_health
-from console.store.writers import settle
-from console.weights.locate import locate, wanted_by
+from console.store.writers import open_writers, settle
+from console.weights.locate import context_of, locate, wanted_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,7 @@ def on_disk(model: Model) -> OnDisk:
     wanted = wanted_by(model)
     found = [weights for weights in map(locate, wanted.values()) if weights]
     if found and len(found) == len(wanted):
-        return OnDisk(
-            True, sum(each.size for each in found), model.context or found[0].config("max_position_embeddings")
-        )
+        return OnDisk(True, sum(each.size for each in found), context_of(model, found[0]))
     only_a_name = not wanted or (model.runtime == "command" and wanted["weights"].on_hub)
     return OnDisk(None if only_a_name else False, stated, model.context)
 
@@ -46,9 +44,7 @@ def model_state(store: Store, model: Model, disk: OnDisk) -> ModelState:
     trouble = health["detail"] if health and health["kind"] != "ready" else ""
     if state := store.value("select state from servers where model = ? and ended_at is null", model.alias):
         return ModelState("serving") if state == "ready" else ModelState(state, trouble)
-    if download := store.one(
-        "select * from writers where ended_at is null and kind = 'download' and name = ?", model.alias
-    ):
+    if download := next((row for row in open_writers(store, "download") if row["name"] == model.alias), None):
         progress = orjson.loads(download["detail"] or "{}")
         return ModelState("downloading", downloaded=progress.get("done", 0) / (progress.get("total") or 1))
     if not model.managed:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from console.clock import timestamp
-from console.device.occupants import open_server
+from console.device.occupants import open_server, server_of
 from console.device.queue import HELD_BY_PARENT, Notify, join_queue, turn
 from console.device.unload import end_server, unload
 from console.errors import LabFailure
@@ -95,11 +95,7 @@ def _spawn(store: Store, model: Model, launch: Launch, started_by: str) -> Row:
         spawn_recorded(command, log, record, env=env, pass_fds=[writer.descriptor])
     finally:
         os.close(writer.descriptor)
-    return store.all(
-        "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
-        " where writer_id = ?",
-        writer.id,
-    )[0]
+    return server_of(store, writer.id)
 
 
 async def _await_ready(client: Client, endpoint: Endpoint, server: Row) -> None:

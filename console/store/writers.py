@@ -10,7 +10,7 @@ from pathlib import Path
 from console.clock import timestamp
 from console.digests import canonical
 from console.host.processes import start_mark
-from console.store.db import Store
+from console.store.db import Row, Store
 
 # Orders the grants and releases of tickets without trusting the clock.
 NEXT_STEP = "(select coalesce(max(released_step), 0) + 1 from tickets)"
@@ -57,6 +57,13 @@ def writing_as(store: Store, kind: str, name: str, detail: object = None) -> Ite
 def hand_over(store: Store, writer: Writer, pid: int) -> None:
     """Names the child that has inherited the writer's lock."""
     store.update("writers", writer.id, pid=pid, pid_started=start_mark(pid))
+
+
+def open_writers(store: Store, kind: str) -> list[Row]:
+    """Oldest first. A dead one is among them until `settle`."""
+    return store.all(
+        "select * from writers indexed by writers_open where ended_at is null and kind = ? order by id", kind
+    )
 
 
 def is_alive(store: Store, lock: str) -> bool:

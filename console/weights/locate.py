@@ -67,6 +67,10 @@ def all_parts(name: str) -> str:
     return glob.escape(name).replace(_FIRST_PART, "-*-of-")
 
 
+def context_of(model: Model, weights: Weights | None) -> int | None:
+    return model.context or (weights.config("max_position_embeddings") if weights else None)
+
+
 def wanted_by(model: Model) -> dict[str, Wanted]:
     """By role: `weights`, and `adapter` and `draft` where set. An external server wants nothing here."""
     if not model.managed:
