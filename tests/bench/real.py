@@ -6,12 +6,16 @@ name a GGUF for llama-server to run it on.
 
 import os
 import random
+import threading
+from contextlib import contextmanager
 from datetime import datetime
 
 from tests.bench import peers
-from tests.bench.harness import LAB, row
+from tests.bench.harness import LAB, resident_mebibytes, row
 
 _DOCUMENTS, _QUESTIONS = 12, 5
+# Lines a document, of 13 tokens each.
+_SHORT, _LONG = 45, 150
 
 
 def _idle_share(bench, run_id):
@@ -30,10 +34,10 @@ def _idle_share(bench, run_id):
     return 1 - (times["busy"] + probes) / lasted, lasted
 
 
-def _shared_prefix_rows():
+def _shared_prefix_rows(lines):
     chance, rows = random.Random(7), []
     for document in range(_DOCUMENTS):
-        crates = {f"{chance.randrange(100, 999)}": chance.randrange(10, 99) for _ in range(45)}
+        crates = {f"{chance.randrange(100, 999)}": chance.randrange(10, 99) for _ in range(lines)}
         ledger = f"Ledger {document}.\n" + "".join(
             f"Crate {name} weighs {weight} kg.\n" for name, weight in crates.items()
         )
@@ -45,31 +49,51 @@ def _shared_prefix_rows():
     return rows
 
 
+@contextmanager
+def _new_server(bench):
+    """With an empty prompt cache. Gives its URL, and a list that fills with samples of its memory."""
+    url = bench.json("start", "real", "--yes")["url"]
+    pid, samples, ended = bench.json("status")["server"]["pid"], [], threading.Event()
+
+    def sample():
+        while not ended.wait(0.5):
+            samples.append(resident_mebibytes(pid))
+
+    (sampler := threading.Thread(target=sample, daemon=True)).start()
+    yield url, samples
+    ended.set()
+    sampler.join()
+    bench.json("stop")
+
+
+def _idle_row(bench, name):
+    idle, lasted = _idle_share(bench, bench.store.value("select max(id) from runs"))
+    row(f"server idle on {name}", f"{idle:.2%} of {lasted:.0f} s", "2%", met=idle < 0.02)
+
+
+def _shuffled(bench, lines):
+    suite = bench.cases(_shared_prefix_rows(lines), max_tokens=8)
+    with _new_server(bench) as (_, our_memory):
+        ours = bench.cost(LAB, "run", "real", suite).seconds
+    with _new_server(bench) as (url, their_memory):
+        theirs = peers.run_inspect(bench, url, "--max-tokens", "8", "--temperature", "0", model="default_model").seconds
+    run = bench.json("show", bench.store.value("select max(id) from runs"))
+    tokens = sum(trial["prompt_tokens"] for trial in run["trials"]) / len(run["trials"])
+    timings = ", ".join(f"{each['trials']} {state}" for state, each in run["speed"]["prompts"].items())
+    figure = f"lab {ours:.0f} s ({timings}), Inspect {theirs:.0f} s: {theirs / ours:.1f}×"
+    row(f"shuffled prompts of {tokens:,.0f} tokens", figure, "2×", met=theirs >= 2 * ours)
+    peaks = f"lab {max(our_memory):,.0f} MiB, Inspect {max(their_memory):,.0f} MiB"
+    row("the server's peak memory on those", peaks, "no more", met=max(our_memory) <= max(their_memory))
+    _idle_row(bench, "those")
+
+
 def measure(bench):
     weights = os.environ.get("PERF_WEIGHTS", "HuggingFaceTB/SmolLM2-135M-Instruct")
     bench.model("real", runtime="mlx-lm", weights=weights, tools=False)
     row("what", "figure", "target", "")
-    shuffled = bench.cases(_shared_prefix_rows(), max_tokens=8)
-    bench.json("start", "real", "--yes")
-    ours = bench.cost(LAB, "run", "real", shuffled)
-    cached = bench.json("show", 1)["speed"]["prompts"]
-    # A new server, so that Inspect too starts with an empty prompt cache.
-    bench.json("stop")
-    url = bench.json("start", "real")["url"]
-    theirs = peers.run_inspect(bench, url, "--max-tokens", "8", "--temperature", "0", model="default_model")
-    timings = ", ".join(f"{each['trials']} {state}" for state, each in cached.items())
-    figure = (
-        f"lab {ours.seconds:.0f} s ({timings}), Inspect {theirs.seconds:.0f} s: {theirs.seconds / ours.seconds:.1f}×"
-    )
-    row(
-        f"{_DOCUMENTS * _QUESTIONS} shuffled cases over {_DOCUMENTS} documents",
-        figure,
-        "2×",
-        met=theirs.seconds >= 2 * ours.seconds,
-    )
+    for lines in (_SHORT, _LONG):
+        _shuffled(bench, lines)
     if gguf := os.environ.get("PERF_GGUF"):
         bench.model("real", runtime="llama.cpp", weights=gguf, context=8192, args=["-t", "1", "-np", "1"])
     bench.cost(LAB, "run", "real", "core")
-    for run_id, name in ((1, "those cases"), (2, "`core`")):
-        idle, lasted = _idle_share(bench, run_id)
-        row(f"server idle on {name}", f"{idle:.2%} of {lasted:.0f} s", "2%", met=idle < 0.02)
+    _idle_row(bench, "`core`")
