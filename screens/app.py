@@ -1,5 +1,6 @@
 """The console. It only reads the store and asks `lab` commands to act, so closing it stops nothing."""
 
+import gc
 import threading
 from collections.abc import Callable, Coroutine, Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -58,7 +59,11 @@ class LabApp(Guarded, App[None]):
         # The runs marked for a comparison.
         self.marks: list[int] = []
         self.errands_under_way: set[str] = set()
-        self._remembered_theme = self.theme = theme if theme in self.available_themes and theme else self.theme
+        if theme and theme in self.available_themes:
+            self.theme = theme
+            self.stylesheet.set_variables(self.get_css_variables())
+        self._is_ready = False
+        self._remembered_theme = self.theme
         self._gateway_feed = Feed(running_gateway, self._show_gateway, pause=1)
         self._stop_watching = threading.Event()
 
@@ -68,6 +73,17 @@ class LabApp(Guarded, App[None]):
         ).start()
         self.run_worker(self._gateway_feed.run(None, self.complain))
         self.theme_changed_signal.subscribe(self, self._theme_changed)
+
+    def on_ready(self) -> None:
+        self._is_ready = True
+        if not gc.isenabled():
+            gc.freeze()  # What was imported stays, so no collection need look at it again.
+            gc.enable()
+
+    def refresh_css(self, animate: bool = True) -> None:
+        # Textual also asks for this while it starts, when the stylesheet has only just been parsed.
+        if self._is_ready:
+            super().refresh_css(animate)
 
     def on_unmount(self) -> None:
         self._stop_watching.set()

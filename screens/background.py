@@ -3,10 +3,10 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from console.store.db import Store, open_store
 from screens.faults import words_for
@@ -49,13 +49,17 @@ class Feed(Generic[Result]):
         pause: float | None = 0.5,
         tick: Callable[[Result], float | None] = lambda _: None,
         version: Job[object | None] = lambda _: None,
+        after: "Feed[Any] | None" = None,
     ) -> None:
         """`pause` is the least time between looks at a changing store; with None, changes do not concern this feed.
 
         `tick` says how soon to look again if nothing changes. A look is skipped while `version` stays the same.
+        The first look waits for that of the feed `after`.
         """
         self._look, self._show, self._pause, self._tick, self._version = look, show, pause, tick, version
+        self._after = after
         self._seen: object | None = None
+        self.has_looked = asyncio.Event()
         self._changed, self._asked = asyncio.Event(), asyncio.Event()
 
     def store_changed(self) -> None:
@@ -70,6 +74,8 @@ class Feed(Generic[Result]):
     async def run(self, visible: asyncio.Event | None, complain: Callable[[str], None]) -> None:
         complaint: str | None = None
         tick: float | None = None
+        if self._after:
+            await self._after.has_looked.wait()
         while True:
             if visible:
                 await visible.wait()
@@ -86,6 +92,7 @@ class Feed(Generic[Result]):
                 tick = _RETRY_SECONDS
                 if complaint != (complaint := words_for(error)):
                     complain(complaint)
+            self.has_looked.set()
             # A slow look earns a longer pause, so that no pane can keep a core busy.
             await _until(self._asked, max(self._pause or 0, 2 * (time.monotonic() - began)))
             await _until(self._changed, tick)
@@ -97,6 +104,13 @@ class Feed(Generic[Result]):
         result = self._look(store)
         self._seen = version
         return [result]
+
+
+async def first_looks(feeds: Sequence[Feed[Any]], seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            for feed in feeds:
+                await feed.has_looked.wait()
 
 
 async def _until(event: asyncio.Event, seconds: float | None) -> None:

@@ -11,9 +11,9 @@ from console.host.editor import editor_command, run_in_terminal
 from console.host.system import user_name
 from console.registry.load import load_registry
 from console.runs import detached
-from console.runs.facts import headline
-from console.runs.records import LIVE, ask_to_stop, get_run
+from console.runs.records import ask_to_stop, get_run
 from console.runs.scores import Scorecard, scorecard
+from console.store.states import LIVE
 from console.text import file_size
 from console.weights.locate import needs_download
 from screens.background import read, wait_for
@@ -74,7 +74,7 @@ async def _ending(app: "LabApp", run_id: int) -> Scorecard:
     while await read(lambda store: get_run(store, run_id)["status"]) in LIVE:
         await asyncio.sleep(0.3)
     run = await read(lambda store: scorecard(store, run_id))
-    words = f"Run {run.id} is {run.status}: {headline(run)}"
+    words = f"Run {run.id} is {run.status}: {run.headline}"
     if run.status in {"complete", "cancelled"}:
         app.say(words)
     else:
@@ -111,7 +111,7 @@ async def run_other_version(app: "LabApp", run: Scorecard) -> None:
 
 @errand
 async def compare_with_counterpart(app: "LabApp", run_id: int) -> None:
-    from console.live.scores import counterpart
+    from console.compare.versions import counterpart
 
     app.open_comparison(*await read(lambda store: counterpart(store, run_id)))
 
@@ -155,10 +155,12 @@ async def ask_lab(app: "LabApp", command: str, alias: str) -> None:
 
 @errand
 async def stop_server(app: "LabApp") -> None:
+    from console.device.unload import FORCE_ADVICE
+
     try:
         said = await wait_for(lambda store: detached.run_command(store, ["stop"]))
     except LabError as refusal:
-        in_use, _, advice = str(refusal).partition(" Wait, or use")
+        in_use, advice, _ = str(refusal).partition(FORCE_ADVICE)
         if not advice:
             raise
         if not await app.push_screen_wait(Question("Stop the server", in_use, f="Stop it all the same")):

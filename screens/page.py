@@ -10,7 +10,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from screens.background import Feed
+from screens.background import Feed, first_looks
 from screens.faults import Guarded
 from screens.widgets.bars import KeyBar, TopBar
 from screens.widgets.rows import Rows
@@ -31,6 +31,8 @@ def bindings_of(node: object) -> list[Binding]:
 
 
 class Page(Guarded, Screen[None]):
+    # Seconds that its first frame waits for its feeds: one layout of full panes is quicker than one for each.
+    FIRST_FRAME_WAIT = 0.0
     ALLOW_IN_MAXIMIZED_VIEW = "TopBar, KeyBar"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next pane", show=False),
@@ -62,10 +64,12 @@ class Page(Guarded, Screen[None]):
         always = [binding for binding in bindings_of(self.app) if binding.show]
         yield KeyBar([binding for binding in bindings_of(self) if binding.show], always)
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._visible.set()
         for feed in self.feeds:
             self.run_worker(feed.run(self._visible, self.lab.complain))
+        if self.FIRST_FRAME_WAIT:
+            await first_looks(self.feeds, self.FIRST_FRAME_WAIT)
 
     def on_screen_resume(self) -> None:
         self._visible.set()

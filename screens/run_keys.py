@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from textual.binding import Binding
 
-from console.runs.records import LIVE
 from console.runs.scores import Scorecard
+from console.store.states import LIVE
 from screens import errands
 from screens.page import Page
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from console.checks.catalog import kind_names
-from console.cli.main import lab
+from console.cli.group import lab
 from console.registry.schema import Gateway, Model
 from console.store.db import open_store
 from console.suites.catalog import suite_files

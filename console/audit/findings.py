@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from console.text import counted
+
 
 class Question(StrEnum):
     DENOMINATOR = "denominator"
@@ -75,6 +77,10 @@ class Subject:
     problem: str | None = None
     # What a folder holds in another unit, which is never added to this one.
     apart: tuple["Subject", ...] = ()
+
+    @property
+    def size_text(self) -> str:
+        return counted(self.size, self.unit.removesuffix("s"), self.unit)
 
     @property
     def broken(self) -> bool:

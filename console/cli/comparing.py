@@ -7,7 +7,7 @@ import sys
 import click
 
 from console.cli.output import print_table, say
-from console.cli.report import print_facts
+from console.cli.report import print_evidence, print_facts
 from console.clock import local_time
 from console.compare import facts
 from console.compare.comparison import Comparison
@@ -62,10 +62,8 @@ def case_evidence(store: Store, comparison: Comparison, case_id: str) -> dict[st
 def print_case(sides: dict[str, list[Evidence]]) -> None:
     for side, trials in sides.items():
         for trial in trials:
-            say(f"{side.upper()} · run {trial.run} · {trial.case} #{trial.repeat} · {out_of_ten(trial.score)}")
-            for title, text in trial.messages + trial.findings:
-                say(f"\n── {title}\n{text}")
-            say()
+            heading = f"{side.upper()} · run {trial.run} · {trial.case} #{trial.repeat} · {out_of_ten(trial.score)}"
+            print_evidence(heading, trial)
     lines = diff_lines(sides["a"][0].answer, sides["b"][0].answer)
     say("── answer, from A to B\n" + ("\n".join(lines) or "The same."))
 
@@ -106,7 +104,7 @@ def print_history(name: str, points: list[Point]) -> None:
                 point.run.suite,
                 out_of_ten(point.run.score).rjust(5),
                 span_of_ten(point.run.interval),
-                " · ".join([point.run.counts.describe(), *point.run.remarks]),
+                point.run.tally,
                 ": ".join(filter(None, ["the suite changed" * point.suite_changed, remark(point.changed)])),
             )
             for point in points

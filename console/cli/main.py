@@ -3,38 +3,12 @@
 import gc
 import io
 import os
-import pkgutil
 import sqlite3
 import sys
 from importlib import import_module
 
-import click
-
-from console import __version__
-from console.cli import commands
-from console.cli.options import registry_option
 from console.errors import LabError
 from console.text import printable
-
-
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="lab")
-@registry_option
-@click.pass_context
-def lab(context: click.Context) -> None:
-    """Benchmark local language models on one shared GPU. With no command, open the console."""
-    if context.invoked_subcommand:
-        return
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        import_module("screens.app").run()
-    else:
-        context.invoke(lab.commands["status"])
-
-
-for _module in pkgutil.iter_modules(commands.__path__):
-    for _command in vars(import_module(f"{commands.__name__}.{_module.name}")).values():
-        if isinstance(_command, click.Command):
-            lab.add_command(registry_option(_command))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -42,7 +16,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Starting is mostly importing, which makes many objects and no garbage.
     gc.set_threshold(50_000, 10, 10)
     try:
-        lab(arguments, prog_name="lab")
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
     except LabError as error:
         _fail(error)
     except (sqlite3.Error, OSError) as error:
@@ -52,6 +26,26 @@ def main(arguments: list[str] | None = None) -> None:
         if "surrogates not allowed" not in str(error):
             raise
         _fail(LabError("An argument or a path is not UTF-8 text, so it cannot be recorded. Retype or rename it."))
+
+
+def _dispatch(arguments: list[str]) -> None:
+    # A bare `lab` has nothing to parse, so the console's first frame does not wait for click and the commands.
+    if arguments or "_LAB_COMPLETE" in os.environ or not _has_terminal():
+        import_module("console.cli.group").lab(arguments, prog_name="lab", obj=_without_a_command)
+    else:
+        _without_a_command()
+
+
+def _without_a_command() -> None:
+    if _has_terminal():
+        gc.disable()  # Until the first frame.
+        import_module("screens.app").run()
+    else:
+        import_module("console.cli.status").print_status(as_json=False)
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _mend_streams() -> None:
@@ -64,5 +58,5 @@ def _mend_streams() -> None:
 
 
 def _fail(error: LabError) -> None:
-    click.echo(f"lab: {printable(str(error))}", err=True)
+    print(f"lab: {printable(str(error))}", file=sys.stderr)
     sys.exit(error.exit_status)

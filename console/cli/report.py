@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from console.cli.output import print_json, print_table, say
 from console.clock import local_time
-from console.runs.facts import Facts, headline, provenance_facts, result_facts
+from console.runs.evidence import Evidence
+from console.runs.facts import Facts, provenance_facts, result_facts
 from console.runs.scores import Scorecard
 from console.runs.summary import Summary, summarise
 from console.store.db import Store
@@ -28,7 +29,7 @@ def print_runs(store: Store, run_ids: Sequence[int], *, as_json: bool) -> list[S
 
 def print_summary(summary: Summary, *, in_full: bool) -> None:
     say(f"Run {summary.id} · {summary.model} · {summary.suite} · {summary.status}")
-    say(headline(summary))
+    say(summary.headline)
     say()
     print_table(
         ("category", "score", "", "95%", "trials"),
@@ -64,6 +65,13 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
         )
 
 
+def print_evidence(heading: str, trial: Evidence) -> None:
+    say(heading)
+    for title, text in trial.messages + trial.findings:
+        say(f"\n── {title}\n{text}")
+    say()
+
+
 def print_facts(facts: Facts) -> None:
     if facts:
         say()
@@ -82,7 +90,7 @@ def print_scorecards(cards: Sequence[Scorecard]) -> None:
                 card.suite,
                 card.status,
                 out_of_ten(card.score).rjust(5),
-                " · ".join([card.counts.describe(), *card.remarks]),
+                card.tally,
             )
             for card in cards
         ),

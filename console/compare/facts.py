@@ -21,9 +21,7 @@ def side_facts(comparison: Comparison) -> Facts:
     return [
         (
             side,
-            " · ".join(
-                [f"run {run.id}", run.model, run.suite, out_of_ten(run.score), run.counts.describe(), *run.remarks]
-            ),
+            " · ".join([f"run {run.id}", run.model, run.suite, out_of_ten(run.score), run.tally]),
         )
         for side, run in runs.items()
     ]

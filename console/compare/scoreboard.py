@@ -6,9 +6,9 @@ from statistics import fmean
 
 from console.compare.effect import difference
 from console.compare.standing import differences, whole_runs
-from console.compare.versions import version_order
 from console.runs.scores import Scorecard, scorecards
 from console.store.db import Row, Store
+from console.suites.identity import version_order
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from console.compare.changes import is_imported, model_changes, suite_changes
 from console.compare.pairing import pair_runs
 from console.store.db import Row, Store
+from console.store.states import IS_LIVE
 from console.store.writers import settle
 
 # By the two suite digests, which name the content: true in any store and for ever.
@@ -16,7 +17,7 @@ def whole_runs(store: Store, model: str | None = None) -> list[Row]:
         "with recursive answered (id, answered_at) as ("
         " select id, created_at from runs where source != 'rescore' union all"
         " select runs.id, answered_at from runs join answered on parent_id = answered.id where source = 'rescore')"
-        " select * from runs join answered using (id) where status not in ('queued', 'running')"
+        f" select * from runs join answered using (id) where not {IS_LIVE}"
         " and coalesce(cases = suite_cases, 1) and coalesce(model = ?, 1) order by answered_at, id",
         model,
     )

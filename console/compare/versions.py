@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from console.compare.diffs import Diff, group_diffs
+from console.errors import LabError
 from console.runs.records import get_run
 from console.store.db import Store
+from console.store.states import IS_LIVE
 from console.suites.catalog import suite_files
+from console.suites.identity import version_order
 
 if TYPE_CHECKING:
     from console.suites.case import Suite
@@ -33,11 +36,6 @@ class SuiteDiff:
     diffs: list[Diff]
 
 
-def version_order(version: str | None) -> tuple[str, ...]:
-    """Unversioned, v2, v10."""
-    return tuple(part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", version or ""))
-
-
 def known_versions(name: str) -> dict[str, str | None]:
     """The ids of the suites on disk that are `name` or `name-v…`, each with its version."""
     found = (re.fullmatch(rf"{re.escape(name)}(?:-(v\d.*))?", each) for each in suite_files())
@@ -49,7 +47,7 @@ def other_version(store: Store, run_id: int) -> OtherVersion | None:
     run = get_run(store, run_id)
     stored = store.all(
         "select suite, suite_version, id from runs where model = ? and suite_name = ? and suite != ?"
-        " and status not in ('queued', 'running')"
+        f" and not {IS_LIVE}"
         " order by coalesce(cases = suite_cases, 1), status = 'complete', created_at, id",
         run["model"],
         run["suite_name"],
@@ -63,6 +61,21 @@ def other_version(store: Store, run_id: int) -> OtherVersion | None:
     older = [suite for order, suite in others if order < version_order(run["suite_version"])]
     suite = older[-1] if older else others[0][1]
     return OtherVersion(suite, runs.get(suite), bool(older))
+
+
+def counterpart(store: Store, run_id: int) -> tuple[int, int]:
+    """The pair that the operator most likely wants: with the run that this one repeats, or with its other version."""
+    run, other = get_run(store, run_id), other_version(store, run_id)
+    if other and other.run and not run["parent_id"]:
+        return (other.run, run_id) if other.is_older else (run_id, other.run)
+    before = run["parent_id"] or store.value(
+        "select max(id) from runs where id < ? and model = ? and suite = ?", run_id, run["model"], run["suite"]
+    )
+    if before is None:
+        raise LabError(
+            f"Run {run_id} has no counterpart yet. Mark two runs with space, or press v to run its other version."
+        )
+    return before, run_id
 
 
 def suite_diff(before: "Suite", after: "Suite") -> SuiteDiff:

@@ -1,6 +1,7 @@
 """The open rows of a device. Call `settle` first: a dead writer's rows are open until then."""
 
 from console.store.db import Row, Store
+from console.store.states import OPEN_REQUESTS
 
 _SERVERS = "select servers.*, pid, pid_started, lock from servers join writers on writers.id = writer_id"
 
@@ -26,7 +27,7 @@ def server_of(store: Store, writer_id: int) -> Row:
 def open_requests(store: Store, device: str) -> list[Row]:
     return store.all(
         "select id, client, model, state, writer_id, target, progress_clock, cancel_reason"
-        " from requests indexed by requests_open where state in ('queued', 'in_flight') and device = ?",
+        f" from {OPEN_REQUESTS} and device = ?",
         device,
     )
 

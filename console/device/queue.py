@@ -10,6 +10,7 @@ from console.clock import timestamp
 from console.device.occupants import open_requests, open_tickets, ticket_label
 from console.errors import LabError
 from console.store.db import Row, Store
+from console.store.states import IS_OPEN
 from console.store.writers import NEXT_STEP, Writer, settle
 from console.text import counted, duration
 
@@ -98,7 +99,7 @@ def in_flight(store: Store, device: str) -> list[Row]:
 
 async def cancel_requests(store: Store, ids: list[int], state: str, reason: str) -> None:
     """Gives their writers a moment to end them. A suspended one never will, and must not keep the device for that."""
-    still_open = "id in (select value from json_each(?1)) and state in ('queued', 'in_flight')"
+    still_open = f"id in (select value from json_each(?1)) and {IS_OPEN}"
     if not ids:
         return
     store.execute(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from console.clock import seconds_since
 from console.device.occupants import open_requests, open_server, open_tickets
+from console.registry import LOCAL
 from console.store.db import Row, Store
 from console.store.writers import settle
 from console.text import duration, gibibytes
@@ -69,7 +70,7 @@ class Stranger:
         return f"{self.name} (pid {self.pid}{f', {gibibytes(self.gpu_bytes)}' if self.gpu_bytes else ''})"
 
 
-def device_status(store: Store, device: str = "local") -> DeviceStatus:
+def device_status(store: Store, device: str = LOCAL) -> DeviceStatus:
     settle(store)
     with store.snapshot():
         parties = [_party(ticket) for ticket in open_tickets(store, device)]
@@ -86,7 +87,7 @@ def busy_devices(store: Store) -> list[str]:
     rows = store.all(
         "select device from tickets where released_at is null union select device from servers where ended_at is null"
     )
-    return ["local", *(row["device"] for row in rows if row["device"] != "local")]
+    return [LOCAL, *(row["device"] for row in rows if row["device"] != LOCAL)]
 
 
 def strangers(store: Store, gpu_users: dict[int, int | None] | None) -> list[Stranger] | None:

@@ -11,6 +11,7 @@ from console.host.processes import signal_group
 from console.store.db import Row, Store
 from console.store.writers import is_alive, settle
 
+FORCE_ADVICE = " Wait, or use `lab stop --force`."
 # mlx-vlm ignores SIGTERM while it is busy.
 _SIGNALS_AND_SECONDS = ((signal.SIGTERM, 3), (signal.SIGKILL, 20))
 
@@ -59,7 +60,7 @@ async def stop_server(store: Store, device: str, by: str, *, force: bool) -> Row
         users += [row["client"] for row in requests if not holder or row["writer_id"] != holder["writer_id"]]
         if users and not force:
             names = ", ".join(dict.fromkeys(user or "an unnamed client" for user in users))
-            raise LabFailure(f"{server['model']} is in use by {names}. Wait, or use `lab stop --force`.")
+            raise LabFailure(f"{server['model']} is in use by {names}.{FORCE_ADVICE}")
         if holder and holder["run_id"]:
             store.update("runs", holder["run_id"], stop_status="interrupted", stop_reason=reason)
         _mark_stopping(store, server, reason)

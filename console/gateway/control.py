@@ -1,6 +1,5 @@
 """The gateway, seen from other processes: where it is, starting it, and ending it."""
 
-import os
 import signal
 import time
 from dataclasses import dataclass
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 import orjson
 
 from console.errors import LabFailure
-from console.host.processes import lab_command, signal_process, spawn_detached
-from console.paths import registry_path
+from console.host.processes import signal_process, spawn_lab
+from console.servers.logs import last_message
 from console.store.db import Row, Store
+from console.store.states import OPEN_REQUESTS
 from console.store.writers import is_alive, open_writers, settle
 
 _START_SECONDS = 60
@@ -38,12 +38,10 @@ def running_gateway(store: Store) -> RunningGateway | None:
 
 def start_gateway(store: Store) -> RunningGateway:
     """In the background, unless one is running already."""
-    from console.servers.logs import log_tail
-
     if gateway := running_gateway(store):
         return gateway
     log = store.home / "logs" / "gateway.log"
-    process = spawn_detached(lab_command("gateway"), log, env=os.environ | {"LAB_REGISTRY": str(registry_path())})
+    process = spawn_lab(["gateway"], log)
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         has_ended = process.poll() is not None
@@ -52,14 +50,12 @@ def start_gateway(store: Store) -> RunningGateway:
         if has_ended:
             break
         time.sleep(0.05)
-    last = (log_tail(log).strip().splitlines() or [f"See {log}."])[-1]
-    raise LabFailure(f"The gateway did not start. {last.removeprefix('lab: ')}")
+    raise LabFailure(f"The gateway did not start. {last_message(log)}")
 
 
 def require_idle_gateways(store: Store) -> None:
     clients = store.all(
-        "select distinct client from requests indexed by requests_open where state in ('queued', 'in_flight')"
-        " and writer_id in (select value from json_each(?))",
+        f"select distinct client from {OPEN_REQUESTS} and writer_id in (select value from json_each(?))",
         str([row["id"] for row in _gateways(store)]),
     )
     if clients:

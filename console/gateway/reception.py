@@ -17,13 +17,14 @@ from console.gateway.guards import read_content, refuse_crowds, refuse_unavailab
 from console.gateway.mlx import fit_for_mlx
 from console.gateway.refusal import Refusal, store_failure
 from console.gateway.relay import Relay
-from console.registry.schema import LOCAL
+from console.registry import LOCAL
 from console.servers.probe import casts_doubt
 from console.store.faults import EXPECTED
+from console.store.states import State
 from console.text import one_line
 from console.traffic.client import holder_columns
 from console.traffic.endpoint import Endpoint
-from console.traffic.recorder import Flight, Halted, Patience, Recorder, State
+from console.traffic.recorder import Flight, Halted, Patience, Recorder
 
 _PATH = re.compile(r"(?:/as/(?P<name>[^/]+))?/v1/(?P<path>.*?)/?", re.DOTALL)
 _HALTED_STATUS = {State.STALLED: 504, State.CLIENT_CLOSED: 499}

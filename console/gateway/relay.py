@@ -14,9 +14,10 @@ from console.chat.request import CHAT, COMPLETIONS, RESPONSES, Body, streamed, w
 from console.gateway.answers import DONE, Answers, sse
 from console.gateway.refusal import Refusal
 from console.servers.probe import generation_died
+from console.store.states import State
 from console.traffic.client import connection_fault
 from console.traffic.endpoint import Endpoint
-from console.traffic.recorder import Flight, Halted, Recorder, State
+from console.traffic.recorder import Flight, Halted, Recorder
 
 _STREAM_HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache"}
 

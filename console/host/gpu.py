@@ -1,10 +1,8 @@
 """The GPU's load, memory and users, as far as they can be seen without sudo."""
 
-import plistlib
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
-from xml.parsers.expat import ExpatError
 
 from console.host.system import IS_MAC, output_of
 
@@ -29,6 +27,9 @@ def read_gpu() -> Gpu:
 
 def parse_ioreg(plist: bytes) -> Gpu:
     """On Apple Silicon this is the only view of Metal's memory: a process's RSS leaves it out."""
+    import plistlib
+    from xml.parsers.expat import ExpatError
+
     try:
         statistics = plistlib.loads(plist)[0]["PerformanceStatistics"]
     except (ValueError, LookupError, ExpatError):

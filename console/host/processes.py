@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from console.paths import registry_path
+
 
 def start_mark(pid: int) -> float | None:
     """When the process started, in a form that a change of the clock leaves alone."""
@@ -62,3 +64,9 @@ def spawn_recorded(command: Sequence[str], log: Path, record: Callable[[int], No
 def lab_command(*arguments: str) -> list[str]:
     # -P keeps a folder named `console` in the operator's directory from standing in for this package.
     return [sys.executable, "-P", "-m", "console", *arguments]
+
+
+def spawn_lab(arguments: Sequence[str], log: Path, **options: Any) -> subprocess.Popen[bytes]:
+    """A detached `lab` command, on this process's registry."""
+    environment = os.environ | {"LAB_REGISTRY": str(registry_path())}
+    return spawn_detached(lab_command(*arguments), log, env=environment, **options)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from console.compare.scoreboard import model_entries, scoreboard
 from console.compare.standing import remark
-from console.compare.versions import other_version
-from console.errors import LabError
 from console.runs.records import get_run, live_runs
 from console.runs.scores import Category, Scorecard, scorecards
 from console.store.db import Store
@@ -68,18 +66,3 @@ def _why_skipped(store: Store, run: Scorecard, category: str) -> str:
         category,
     )
     return (reason or "").partition(":")[0]
-
-
-def counterpart(store: Store, run_id: int) -> tuple[int, int]:
-    """The pair that the operator most likely wants: with the run that this one repeats, or with its other version."""
-    run, other = get_run(store, run_id), other_version(store, run_id)
-    if other and other.run and not run["parent_id"]:
-        return (other.run, run_id) if other.is_older else (run_id, other.run)
-    before = run["parent_id"] or store.value(
-        "select max(id) from runs where id < ? and model = ? and suite = ?", run_id, run["model"], run["suite"]
-    )
-    if before is None:
-        raise LabError(
-            f"Run {run_id} has no counterpart yet. Mark two runs with space, or press v to run its other version."
-        )
-    return before, run_id

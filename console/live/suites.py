@@ -7,13 +7,14 @@ import orjson
 
 from console.compare.diffs import Diff
 from console.compare.facts import diff_title
-from console.compare.versions import known_versions, suite_diff, version_order
+from console.compare.versions import known_versions, suite_diff
 from console.errors import LabError
 from console.paths import SHIPPED_SUITES
 from console.registry.edit import editable_registry
 from console.store.db import Store
 from console.suites.case import Case
 from console.suites.catalog import suite_files
+from console.suites.identity import version_order
 from console.suites.listing import Listed, list_suites
 from console.suites.load import load_suite
 from console.text import counted

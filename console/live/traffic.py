@@ -4,10 +4,9 @@ from contextlib import suppress
 
 import orjson
 
-from console.runs.evidence import readable_messages
 from console.store.db import Store
 from console.text import duration
-from console.traffic.contents import reply_text
+from console.traffic.contents import readable_messages, reply_text
 from console.traffic.tail import Filter, Request, tail
 
 _PLOTTED = 120

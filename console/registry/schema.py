@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
@@ -10,8 +11,9 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretSt
 
 from console.errors import LabError, did_you_mean
 from console.files import Strict
+from console.limits import STALL_SECONDS, TOTAL_SECONDS
+from console.registry import LOCAL
 
-LOCAL = "local"
 LOOPBACK_HOSTS = frozenset({"127.0.0.1", "localhost", "::1"})
 Runtime = Literal["mlx-lm", "mlx-vlm", "llama.cpp", "command", "external"]
 
@@ -30,8 +32,8 @@ _OWN_FIELDS = {"model", "messages", "stream", "stream_options", "max_tokens", "t
 class Gateway(Strict):
     port: int = Field(8484, ge=1, le=65535)
     wait_seconds: PositiveFloat = 60
-    stall_seconds: PositiveFloat = 120
-    total_seconds: PositiveFloat = 3600
+    stall_seconds: PositiveFloat = STALL_SECONDS
+    total_seconds: PositiveFloat = TOTAL_SECONDS
 
 
 class Model(Strict):
@@ -118,7 +120,8 @@ class Model(Strict):
         return SecretStr(key)
 
 
-class Registry(Strict):
+@dataclass(frozen=True)
+class Registry:
     path: Path
     gateway: Gateway
     models: dict[str, Model]

@@ -9,7 +9,7 @@ from console.compare.diffs import run_diffs
 from console.compare.facts import Table
 from console.compare.sentence import signed
 from console.runs.evidence import Evidence, read_evidence
-from console.runs.facts import Facts, headline, provenance_facts, result_facts
+from console.runs.facts import Facts, provenance_facts, result_facts
 from console.runs.intervals import Span
 from console.runs.summary import Summary, Trial, summarise
 from console.store.db import Store
@@ -103,7 +103,7 @@ def run_document(store: Store, summary: Summary) -> Document:
             note=_left_off(len(listed), len(summary.trials), "trials. CSV and JSON Lines have them all"),
         ),
     ]
-    return Document(f"Run {summary.id} · {summary.model} · {summary.suite}", headline(summary), "", _filled(sections))
+    return Document(f"Run {summary.id} · {summary.model} · {summary.suite}", summary.headline, "", _filled(sections))
 
 
 def comparison_document(store: Store, comparison: Comparison) -> Document:

@@ -46,11 +46,9 @@ def export_to(store: Store, run_ids: Sequence[int], form: str, path: Path, *, ov
         raise LabError(f"{path} exists, and was left as it is. Name another file, or give --force.")
 
 
-def export_dated(store: Store, run_ids: Sequence[int], form: str, folder: Path | None = None) -> Path:
-    """Writes a new file such as `2027-01-02-run-4-vs-7.html`, by default in $LAB_HOME/exports, and returns its path."""
+def export_dated(store: Store, run_ids: Sequence[int], form: str, folder: Path) -> Path:
+    """Writes a new file such as `2027-01-02-run-4-vs-7.html`, and returns its path."""
     text = render(store, run_ids, form)
-    folder = folder or store.home / "exports"
-    folder.mkdir(parents=True, exist_ok=True)
     stem = f"{local_time(timestamp(), '%Y-%m-%d')}-run-{'-vs-'.join(map(str, run_ids))}"
     paths = (folder / f"{stem}{f'.{number}' * (number > 1)}.{form}" for number in count(1))
     return next(path for path in paths if _write(path, text, form, overwrite=False))

@@ -1,15 +1,14 @@
 """Plots as text, for the CLI and the console. With a palette the text has ANSI colours, and never a background."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import ceil, isfinite
+from math import ceil
 from typing import Any
 
 from console.clock import local_time
 from console.compare.scoreboard import Point
-from console.text import one_line
 
 # One of the terminal's 256 colours, or red, green and blue.
 Colour = int | tuple[int, int, int]
@@ -20,7 +19,7 @@ _drawing = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Palette:
-    series: tuple[Colour, ...] = (12, 13, 10, 14)
+    line: Colour = 12
     frame: Colour = 8
     mark: Colour = 11
 
@@ -43,7 +42,7 @@ def history_plot(points: Sequence[Point], width: int, height: int, palette: Pale
         for stretch in stretches:
             places, scores = map(list, zip(*stretch, strict=True))
             for symbol in ("braille", "●"):
-                signal = figure.signal(places, scores, marker=plotext.marker(symbol, plotext.pixel(colours.series[0])))
+                signal = figure.signal(places, scores, marker=plotext.marker(symbol, plotext.pixel(colours.line)))
                 figure.draw(signal.lines(symbol == "braille"))
         ticks = list(range(len(shown) - 1, -1, -ceil(len(shown) * 16 / width)))[::-1]
         labels = [f"#{shown[place].run.id} {local_time(shown[place].answered_at, '%m-%d')}" for place in ticks]
@@ -52,36 +51,17 @@ def history_plot(points: Sequence[Point], width: int, height: int, palette: Pale
         return _text(figure, palette)
 
 
-def line_plot(
-    series: Mapping[str, Sequence[float | None]], width: int, height: int, palette: Palette | None = None
-) -> str:
-    """Values that are not negative, in order, from 0 up. None is passed over. Several series get a key above."""
-    known = {
-        name: points
-        for name, values in series.items()
-        if (points := [(x, y) for x, y in enumerate(values, 1) if y is not None and isfinite(y)])
-    }
-    if not known or _too_small(width, height):
+def line_plot(values: Sequence[float], width: int, height: int, palette: Palette) -> str:
+    """Values that are not negative, in order, from 0 up."""
+    if not values or _too_small(width, height):
         return ""
     with _figure(width, height, palette) as (plotext, figure):
-        colours = (palette or Palette()).series
-        key = []
-        for number, (name, points) in enumerate(known.items()):
-            # Without colour, only the symbol tells one series from the next.
-            symbol = "braille" if palette or not number else "x+o"[number % 3]
-            pixel = plotext.pixel(colours[number % len(colours)])
-            places, heights = map(list, zip(*points, strict=True))
-            figure.draw(figure.signal(places, heights, marker=plotext.marker(symbol, pixel)).lines(True))
-            label = f"{'⠒⠒' if symbol == 'braille' else symbol} {one_line(name, max(width // len(known) - 5, 2))}"
-            key.append(plotext.colorize(label, pixel).string(colorless=palette is None))
-        # plotext's own legend would cover the lines.
-        above = "  ".join(key) + "\n" if len(series) > 1 else ""
-        figure.plot_size(width, height - bool(above))
-        last = max(max(map(len, series.values())), 2)
-        top = max(y for points in known.values() for _, y in points) or 1
+        marker = plotext.marker("braille", plotext.pixel(palette.line))
+        figure.draw(figure.signal(list(range(1, len(values) + 1)), list(values), marker=marker).lines(True))
+        last, top = max(len(values), 2), max(values) or 1
         figure.ruler("x").lim(1, last).ticks([1, last], ["1", f"{last:,}"])
         figure.ruler("y").lim(0, top).ticks([0, top / 2, top], [_tick(y) for y in (0, top / 2, top)])
-        return above + _text(figure, palette)
+        return _text(figure, palette)
 
 
 def _tick(value: float) -> str:

@@ -4,12 +4,11 @@ import csv
 import io
 import json
 import unicodedata
-from dataclasses import asdict
 from typing import Any
 
-from console.compare.comparison import Comparison
-from console.runs.evidence import read_evidence
-from console.runs.summary import Summary
+from console.compare.comparison import CasePair, Comparison
+from console.runs.evidence import read_answers
+from console.runs.summary import Summary, Trial
 from console.store.db import Store
 from console.text import printable
 
@@ -20,7 +19,8 @@ def run_records(store: Store, summary: Summary) -> list[Record]:
     """One for each planned trial. Each names its run, so that files can be joined."""
     run = {"run": summary.id, "model": summary.model, "suite": summary.suite}
     state = {"status": summary.status, "remarks": summary.remarks, "suite_digest": summary.suite_digest}
-    return [run | asdict(trial) | {"answer": read_evidence(store, trial.id).answer} | state for trial in summary.trials]
+    answers = read_answers(store, summary.id)
+    return [run | _record(trial) | {"answer": answers[trial.id]} | state for trial in summary.trials]
 
 
 def comparison_records(store: Store, comparison: Comparison) -> list[Record]:
@@ -29,13 +29,16 @@ def comparison_records(store: Store, comparison: Comparison) -> list[Record]:
     whole["left_out"] = sum(comparison.left_out.values())
     for name, run in (("a", comparison.a.run), ("b", comparison.b.run)):
         whole |= {f"run_{name}": run.id, f"model_{name}": run.model, f"suite_{name}": run.suite}
+    answers = read_answers(store, comparison.a.run.id) | read_answers(store, comparison.b.run.id)
     return [
-        asdict(case)
-        | {"answer_a": read_evidence(store, case.trials_a[0]).answer}
-        | {"answer_b": read_evidence(store, case.trials_b[0]).answer}
-        | whole
+        _record(case) | {"answer_a": answers[case.trials_a[0]], "answer_b": answers[case.trials_b[0]]} | whole
         for case in comparison.cases
     ] or [whole]
+
+
+def _record(item: Trial | CasePair) -> Record:
+    """`asdict` would copy every value, at ten times the cost."""
+    return {name: getattr(item, name) for name in item.__slots__}
 
 
 def as_json_lines(records: list[Record]) -> str:

@@ -5,9 +5,8 @@ import subprocess
 from collections.abc import Sequence
 
 from console.errors import LabError
-from console.host.processes import lab_command, spawn_detached
-from console.paths import registry_path
-from console.servers.logs import log_tail
+from console.host.processes import spawn_lab
+from console.servers.logs import last_message
 from console.store.db import Store
 
 
@@ -23,14 +22,12 @@ def run_command(store: Store, arguments: Sequence[str]) -> str:
 
 def _first_line(store: Store, arguments: Sequence[str], *, wait: bool) -> str:
     log = store.home / "logs" / f"{arguments[0]}-{os.urandom(4).hex()}.log"
-    environment = os.environ | {"LAB_REGISTRY": str(registry_path())}
-    process = spawn_detached(lab_command(*arguments), log, stdout=subprocess.PIPE, env=environment)
+    process = spawn_lab(arguments, log, stdout=subprocess.PIPE)
     assert process.stdout is not None
     with process.stdout:
         said = process.stdout.read() if wait else process.stdout.readline()
     if (wait or not said) and process.wait() != 0:
-        last = (log_tail(log).strip().splitlines() or [f"`lab {arguments[0]}` ended without a word."])[-1]
-        raise LabError(last.removeprefix("lab: "))
+        raise LabError(last_message(log))
     if wait:
         log.unlink()
     return said.decode(errors="replace").partition("\n")[0]

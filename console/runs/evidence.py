@@ -10,6 +10,7 @@ from console.errors import LabError
 from console.runs.records import json_column
 from console.store.db import Row, Store
 from console.text import duration
+from console.traffic.contents import answer_text, readable_messages
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,6 @@ def read_evidence(store: Store, trial_id: int) -> Evidence:
     digests = {"prompt": trial["prompt"], "checks": trial["checks"]}
     digests |= {"request": request["body"], "reply": request["reply"]} if request else {}
     digests |= {f"image {number}": image["digest"] for number, image in enumerate(prompt.get("images", ()), 1)}
-    calls = [f"→ {call.name}({call.arguments})" for call in reply.tool_calls]
     return Evidence(
         trial=trial["id"],
         run=trial["run_id"],
@@ -71,11 +71,22 @@ def read_evidence(store: Store, trial_id: int) -> Evidence:
         reason=trial["reason"],
         messages=readable_messages(orjson.loads(sent) if sent else prompt),
         reasoning=reply.reasoning,
-        answer="\n".join(filter(None, [reply.answer, *calls])),
+        answer=answer_text(reply),
         verdicts=json_column(trial, "verdicts") or [],
         timings=_timings(trial, request) if request else {},
         digests={name: digest for name, digest in digests.items() if digest},
     )
+
+
+def read_answers(store: Store, run_id: int) -> dict[int, str]:
+    """By trial: the answer of its `Evidence`, without the cost of the rest."""
+    rows = store.execute(
+        "select trials.id, answer, cast(blobs.content as blob) from trials"
+        " left join imported_rows on imported_rows.trial_id = trials.id left join requests on requests.id = request_id"
+        " left join blobs on blobs.digest = reply where trials.run_id = ?",
+        run_id,
+    )
+    return {trial: answer_text(parse_reply(raw)) if raw else imported or "" for trial, imported, raw in rows}
 
 
 def _imported(store: Store, trial: Row) -> Evidence:
@@ -95,28 +106,6 @@ def _imported(store: Store, trial: Row) -> Evidence:
         timings={name: duration(value) for name, value in seconds.items() if value is not None},
         digests={},
     )
-
-
-def readable_messages(body: dict[str, Any]) -> list[tuple[str, str]]:
-    """The (role, text) pairs of a request's body, with images named and not spelled out."""
-    given = body.get("messages") or body.get("input") or body.get("prompt") or []
-    messages = given if isinstance(given, list) else [given]
-    return [
-        (str(message.get("role", "input")), _text_of(message))
-        if isinstance(message, dict)
-        else ("prompt", str(message))
-        for message in messages
-    ]
-
-
-def _text_of(message: dict[str, Any]) -> str:
-    content = message.get("content") or ""
-    parts = content if isinstance(content, list) else [content]
-    texts = [
-        str(part.get("text") or f"[{part.get('type')}]") if isinstance(part, dict) else str(part) for part in parts
-    ]
-    calls = message.get("tool_calls")
-    return "\n".join(filter(None, [*texts, calls and f"→ {orjson.dumps(calls).decode()}"]))
 
 
 def _timings(trial: Row, request: Row) -> dict[str, str]:

@@ -8,7 +8,7 @@ from console.clock import timestamp
 from console.device.occupants import open_server
 from console.device.queue import PATIENCE_SECONDS, drain, share, turn
 from console.device.unload import unload
-from console.registry.schema import LOCAL
+from console.registry import LOCAL
 from console.runs.jobs import Job
 from console.runs.line import Line
 from console.runs.provenance import renew_provenance

@@ -1,15 +1,9 @@
 """A run's summary in words, the same in the CLI, the console and the exports."""
 
-from console.runs.scores import Scorecard
 from console.runs.summary import Speed, Summary
-from console.text import counted, out_of_ten
+from console.text import counted
 
 Facts = list[tuple[str, str]]
-
-
-def headline(card: Scorecard) -> str:
-    """`8.57  7 of 10, 2 errors, 1 skipped · could be 6.67 to 8.89`"""
-    return " · ".join([f"{out_of_ten(card.score)}  {card.counts.describe()}", *card.remarks])
 
 
 def result_facts(summary: Summary) -> Facts:

@@ -9,13 +9,14 @@ from console.errors import LabError
 from console.registry.schema import Model, Registry
 from console.runs.material import Material
 from console.runs.plan import Settings, count_trials, run_columns, store_plan
-from console.runs.provenance import model_changes, take_provenance
-from console.runs.records import LIVE, get_run, has_work
+from console.runs.provenance import changes_since, take_provenance
+from console.runs.records import get_run, has_work
 from console.runs.skips import find_skips
 from console.servers.fit import check_fit
 from console.servers.launch import plan_launch, require_runtime
 from console.store.db import Store
 from console.store.events import record_event
+from console.store.states import LIVE
 from console.store.writers import Writer, close_accounts, enlist
 from console.weights.locate import needs_download
 
@@ -84,7 +85,7 @@ def queue_resume(
         return None
     model = registry.model(run["model"])
     make_ready(store, model, fetch)
-    if changes := model_changes(run, take_provenance(store, model)):
+    if changes := changes_since(run, take_provenance(store, model)):
         raise LabError(
             f"Run {run_id} cannot be resumed, because {model.alias} has changed: {'; '.join(changes)}. "
             f"Put that back, or start afresh with `lab rerun {run_id}`."

@@ -10,9 +10,10 @@ from console.servers.probe import FRUITLESS_RESTARTS, PROBE_SECONDS, Finding, He
 from console.servers.start import start_model
 from console.store.db import Row
 from console.store.events import record_event
+from console.store.states import State
 from console.traffic.client import Client, Exchange
 from console.traffic.endpoint import Endpoint
-from console.traffic.recorder import Patience, State
+from console.traffic.recorder import Patience
 
 _RETRY_WAITS = (0.25, 1.0)
 _LONGEST_RETRY_WAIT = 30.0

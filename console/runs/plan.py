@@ -11,7 +11,7 @@ from console.clock import timestamp
 from console.digests import canonical
 from console.errors import LabError
 from console.host.system import describe_host
-from console.limits import MAX_TRIALS
+from console.limits import MAX_TRIALS, STALL_SECONDS, TOTAL_SECONDS
 from console.registry.schema import Model
 from console.runs.judge_version import lab_version
 from console.runs.material import Material
@@ -22,7 +22,6 @@ from console.store.db import Store, insert_sql
 from console.store.writers import Writer
 from console.suites.case import Case
 from console.suites.identity import suite_id
-from console.traffic.recorder import Patience
 
 # About 250 tokens: a shorter shared start saves too little to be worth leaving the suite's order.
 _SHARED_PREFIX_BYTES = 1024
@@ -62,8 +61,8 @@ def run_columns(model: Model, material: Material, settings: Settings, provenance
         # A seed changes nothing at temperature 0, and would turn mlx-lm's batching off.
         "seed": next(seed for seed in seeds if seed is not None) if sampling["temperature"] else None,
         "concurrency": settings.concurrency or before.get("concurrency") or 1,
-        "stall_seconds": settings.stall_seconds or before.get("stall_seconds") or Patience().stall_seconds,
-        "total_seconds": settings.total_seconds or before.get("total_seconds") or Patience().total_seconds,
+        "stall_seconds": settings.stall_seconds or before.get("stall_seconds") or STALL_SECONDS,
+        "total_seconds": settings.total_seconds or before.get("total_seconds") or TOTAL_SECONDS,
         "tool_mode": ("native" if model.tools else "json_plan") if _any_has(material.cases, "service") else None,
         "host": canonical(describe_host()).decode(),
     }

@@ -67,7 +67,7 @@ def take_provenance(store: Store, model: Model) -> Provenance:
     return Provenance(columns | {"server_version": server_version(model) if digests else None}, files)
 
 
-def model_changes(run: Row, now: Provenance) -> list[str]:
+def changes_since(run: Row, now: Provenance) -> list[str]:
     """Each way in which the alias would now answer as another model than it did in `run`."""
     then, today = dict(run), now.columns
     changes = []
@@ -89,7 +89,7 @@ def model_changes(run: Row, now: Provenance) -> list[str]:
 def renew_provenance(store: Store, run: Row, model: Model) -> None:
     """For a run that has waited its turn: the job before it may have been training the very weights that it names."""
     now = take_provenance(store, model)
-    if not (changes := "; ".join(model_changes(run, now))):
+    if not (changes := "; ".join(changes_since(run, now))):
         return
     if store.value("select 1 from trials where run_id = ? and outcome = 'scored' limit 1", run["id"]):
         raise LabFailure(f"{model.alias} changed while the run waited: {changes}. Put that back")

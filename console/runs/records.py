@@ -10,9 +10,9 @@ import orjson
 from console.clock import timestamp
 from console.errors import LabError, LabFailure
 from console.store.db import Row, Store
+from console.store.states import IS_LIVE
 from console.store.writers import settle
 
-LIVE = ("queued", "running")
 _STOP_SECONDS = 60
 
 
@@ -71,7 +71,7 @@ def category_scores_sql(store: Store) -> str:
 def ask_to_stop(store: Store, run_id: int, status: str, reason: str) -> bool:
     """The run's own process does the rest. False when the run is not live."""
     asked = store.execute(
-        "update runs set stop_status = ?, stop_reason = ? where id = ? and status in ('queued', 'running')",
+        f"update runs set stop_status = ?, stop_reason = ? where id = ? and {IS_LIVE}",
         status,
         reason,
         run_id,
@@ -96,4 +96,4 @@ def await_runs(store: Store, run_ids: Collection[int]) -> None:
 
 def live_runs(store: Store) -> list[Row]:
     settle(store)
-    return store.all("select * from runs indexed by runs_open where status in ('queued', 'running') order by id")
+    return store.all(f"select * from runs indexed by runs_open where {IS_LIVE} order by id")

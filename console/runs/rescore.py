@@ -9,8 +9,9 @@ from console.errors import LabError
 from console.runs.judging import Result, judge, replay, unscored
 from console.runs.material import Material, from_run, from_suite
 from console.runs.plan import store_plan
-from console.runs.records import LIVE, Outcome, finish_run
+from console.runs.records import Outcome, finish_run
 from console.store.db import Row, Store
+from console.store.states import LIVE
 from console.store.writers import writing_as
 from console.suites.case import Case, cases_digest
 from console.suites.identity import question_in

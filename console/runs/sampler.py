@@ -5,7 +5,7 @@ import asyncio
 from console.clock import timestamp
 from console.device.occupants import open_server
 from console.host.memory import Memory, read_memory
-from console.registry.schema import LOCAL
+from console.registry import LOCAL
 from console.runs.records import ask_to_stop
 from console.store.db import Store
 from console.store.events import record_event

@@ -71,6 +71,15 @@ class Scorecard:
         return self.suite_cases is None or self.cases == self.suite_cases
 
     @property
+    def tally(self) -> str:
+        """`7 of 10, 2 errors, 1 skipped · could be 6.67 to 8.89`"""
+        return " · ".join([self.counts.describe(), *self.remarks])
+
+    @property
+    def headline(self) -> str:
+        return f"{out_of_ten(self.score)}  {self.tally}"
+
+    @property
     def remarks(self) -> list[str]:
         """What must be said wherever the score is."""
         said = []

@@ -2,7 +2,8 @@
 
 from console.errors import LabError
 from console.host.memory import read_memory
-from console.registry.schema import LOCAL, Model
+from console.registry import LOCAL
+from console.registry.schema import Model
 from console.text import gibibytes
 
 # Beside the weights: the cache of a modest prompt, and the runtime itself.

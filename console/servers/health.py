@@ -12,6 +12,7 @@ from console.servers.launch import plan_launch
 from console.servers.logs import log_cause
 from console.servers.probe import Health, probe
 from console.store.db import Store
+from console.store.states import OPEN_REQUESTS
 from console.store.writers import settle, writing_as
 from console.traffic.client import recording_client
 from console.traffic.endpoint import Endpoint, external_endpoint, server_endpoint
@@ -78,7 +79,7 @@ async def check_health(store: Store, model: Model, seconds: float, by: str) -> R
 def _generating_for(store: Store, endpoint: Endpoint, seconds: float) -> str:
     """A server that is giving tokens needs no probe, and a probe would disturb a run's timings."""
     moving = store.all(
-        "select distinct client from requests indexed by requests_open where state in ('queued', 'in_flight')"
+        f"select distinct client from {OPEN_REQUESTS}"
         " and target = ? and phase in ('prefill', 'decoding') and progress_clock > ?",
         endpoint.target,
         time.monotonic() - min(seconds, 10),

@@ -1,4 +1,4 @@
-"""A server's log, which is the only place where mlx-lm says why it died."""
+"""The logs of detached processes. A server's is the only place where mlx-lm says why it died."""
 
 import os
 import re
@@ -24,3 +24,8 @@ def log_cause(log: Path) -> str:
     lines = [line for line in _CAUSE.findall(text) if "generation thread died" not in line.lower()[-25:]]
     raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception):", line)]
     return one_line((raised[-1:] or lines[:1] or text.strip().splitlines()[-1:] or ["its log is empty"])[0], 300)
+
+
+def last_message(log: Path) -> str:
+    """Why a `lab` command ended."""
+    return (log_tail(log).strip().splitlines() or [f"It ended without a word in {log}."])[-1].removeprefix("lab: ")

@@ -10,11 +10,12 @@ from console.clock import seconds_since
 from console.servers.logs import log_cause
 from console.store.db import Store
 from console.store.events import last_health, record_event
+from console.store.states import State
 from console.store.writers import settle
 from console.text import duration
 from console.traffic.client import Client, Exchange
 from console.traffic.endpoint import Endpoint
-from console.traffic.recorder import Patience, State
+from console.traffic.recorder import Patience
 
 PROBE_SECONDS = 30.0
 # So many restarts in a row without one answer, and whoever makes them gives up.

@@ -20,11 +20,11 @@ from console.servers.launch import PORT, Launch, plan_launch
 from console.servers.logs import log_cause
 from console.servers.probe import Finding, Health, generation_died, note_health, one_token
 from console.store.db import Row, Store
+from console.store.states import State
 from console.store.writers import enlist, hand_over, is_alive, settle, writing_as
 from console.text import duration
 from console.traffic.client import Client, recording_client
 from console.traffic.endpoint import Endpoint, external_endpoint, server_endpoint
-from console.traffic.recorder import State
 
 
 async def start_in_turn(store: Store, model: Model, by: str, notify: Notify) -> Endpoint:

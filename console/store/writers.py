@@ -11,6 +11,7 @@ from console.clock import timestamp
 from console.digests import canonical
 from console.host.processes import start_mark
 from console.store.db import Row, Store
+from console.store.states import IS_LIVE, IS_OPEN
 
 # Orders the grants and releases of tickets without trusting the clock.
 NEXT_STEP = "(select coalesce(max(released_step), 0) + 1 from tickets)"
@@ -97,12 +98,12 @@ def close_accounts(store: Store, writer_id: int, lock: str) -> None:
         store.execute(
             "update requests indexed by requests_open set state = 'abandoned', phase = null,"
             " error = 'the process that was handling it ended'"
-            " where state in ('queued', 'in_flight') and writer_id = ?",
+            f" where {IS_OPEN} and writer_id = ?",
             writer_id,
         )
         store.execute(
             "update runs set status = 'interrupted', phase = null, error = 'its process ended'"
-            " where status in ('queued', 'running') and writer_id = ?",
+            f" where {IS_LIVE} and writer_id = ?",
             writer_id,
         )
         store.execute(

@@ -1,5 +1,7 @@
 """What names a suite and tells a case. It imports no checks, so that lists of runs are quick to show."""
 
+import re
+
 import orjson
 
 from console.digests import canonical
@@ -13,3 +15,8 @@ def question_in(prompt_json: bytes) -> bytes:
 
 def suite_id(name: str, version: str | None) -> str:
     return f"{name}-{version}" if version else name
+
+
+def version_order(version: str | None) -> tuple[str, ...]:
+    """Unversioned, v2, v10."""
+    return tuple(part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", version or ""))

@@ -17,10 +17,11 @@ from console.chat.reply import Reply
 from console.chat.request import Body
 from console.device.occupants import open_requests, open_server, open_tickets, server_label, ticket_label
 from console.store.db import Store
+from console.store.states import State
 from console.store.writers import Writer
 from console.text import one_line
 from console.traffic.endpoint import Endpoint
-from console.traffic.recorder import Flight, Halted, Patience, Recorder, State
+from console.traffic.recorder import Flight, Halted, Patience, Recorder
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,20 @@
 """What a stored request asked and got."""
 
 import shlex
+from typing import Any
 
 import orjson
 
 from console.chat.parser import parse_reply
+from console.chat.reply import Reply
 from console.store.db import Store
 from console.traffic.tail import Request
+
+
+def answer_text(reply: Reply) -> str:
+    """With its tool calls."""
+    calls = [f"→ {call.name}({call.arguments})" for call in reply.tool_calls]
+    return "\n".join(filter(None, [reply.answer, *calls]))
 
 
 def reply_text(store: Store, request: Request) -> str:
@@ -17,8 +25,7 @@ def reply_text(store: Store, request: Request) -> str:
     if raw is None:
         return "(pruned: only its digest is kept)" if request.reply else ""
     reply = parse_reply(raw)
-    calls = [f"→ {call.name}({call.arguments})" for call in reply.tool_calls]
-    parts = [reply.reasoning and f"(reasoning) {reply.reasoning}\n", reply.answer, *calls]
+    parts = [reply.reasoning and f"(reasoning) {reply.reasoning}\n", answer_text(reply)]
     return "\n".join(filter(None, parts)) or raw[:2000].decode(errors="replace")
 
 
@@ -34,3 +41,25 @@ def as_curl(store: Store, request: Request, gateway_url: str) -> str | None:
         content = content.replace(b"\0", b"")
     words = ["curl", "-N", f"{gateway_url}/{request.endpoint}", "-H", "Content-Type: application/json", "--data-raw"]
     return shlex.join([*words, content.decode(errors="replace")])
+
+
+def readable_messages(body: dict[str, Any]) -> list[tuple[str, str]]:
+    """The (role, text) pairs of a request's body, with images named and not spelled out."""
+    given = body.get("messages") or body.get("input") or body.get("prompt") or []
+    messages = given if isinstance(given, list) else [given]
+    return [
+        (str(message.get("role", "input")), _text_of(message))
+        if isinstance(message, dict)
+        else ("prompt", str(message))
+        for message in messages
+    ]
+
+
+def _text_of(message: dict[str, Any]) -> str:
+    content = message.get("content") or ""
+    parts = content if isinstance(content, list) else [content]
+    texts = [
+        str(part.get("text") or f"[{part.get('type')}]") if isinstance(part, dict) else str(part) for part in parts
+    ]
+    calls = message.get("tool_calls")
+    return "\n".join(filter(None, [*texts, calls and f"→ {orjson.dumps(calls).decode()}"]))

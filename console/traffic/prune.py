@@ -7,14 +7,14 @@ from console.clock import timestamp
 from console.store.db import Store
 from console.store.events import record_event
 from console.store.settings import recall, remember
+from console.store.states import IS_OPEN
 from console.store.writers import settle
 from console.text import counted, file_size
 
 # The last request whose bodies may be gone, so that the audit can tell pruning from loss.
 PRUNED_UP_TO = "pruned_up_to"
 _IS_OLD = (
-    "(run_id is null and id <= ?1 and state not in ('queued', 'in_flight')"
-    " and writer_id in (select id from writers where kind = 'gateway'))"
+    f"(run_id is null and id <= ?1 and not {IS_OPEN} and writer_id in (select id from writers where kind = 'gateway'))"
 )
 _KEPT = " union all ".join(
     [

@@ -5,15 +5,15 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Any
 
 from console.chat.parser import Event, ReplyParser
 from console.chat.reply import Reply
 from console.clock import timestamp
-from console.limits import MAX_BODY_BYTES
+from console.limits import MAX_BODY_BYTES, TOTAL_SECONDS
 from console.store.db import Row, Store
 from console.store.faults import EXPECTED, explain
+from console.store.states import OPEN_REQUESTS, State
 from console.store.writers import Writer, settle
 from console.text import duration
 from console.traffic.endpoint import Endpoint
@@ -21,19 +21,10 @@ from console.traffic.endpoint import Endpoint
 _TICK_SECONDS = 0.1
 _LATEST_TEXT = 2000
 _CLOSING_SECONDS = 0.5
-_ABSENT_SECONDS = 3.0
+# A longer absence is not held against a server as a stall; a much longer one voids the timings too.
+_EXCUSED_SECONDS, _UNTIMED_SECONDS = 1.0, 3.0
 # Shorter ones are placeholders such as "none", and blanking those would alter a model's words.
 _SHORTEST_SECRET = 8
-
-
-class State(StrEnum):
-    QUEUED = "queued"
-    IN_FLIGHT = "in_flight"
-    DONE = "done"
-    FAILED = "failed"
-    STALLED = "stalled"
-    CLIENT_CLOSED = "client_closed"
-    ABANDONED = "abandoned"
 
 
 class Halted(Exception):
@@ -46,8 +37,8 @@ class Halted(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Patience:
-    stall_seconds: float = 120.0
-    total_seconds: float = 3600.0
+    stall_seconds: float
+    total_seconds: float = TOTAL_SECONDS
 
 
 @dataclass(slots=True)
@@ -124,11 +115,12 @@ class Recorder:
         self._present_at = time.monotonic()
 
     def _note_absence(self) -> None:
-        """A reply that came while this process was suspended has no true timings."""
+        """While this process was suspended, or waiting for the store, it could see no progress and take no timing."""
         now = time.monotonic()
-        if now - self._present_at > _ABSENT_SECONDS:
+        if (absent := now - self._present_at) > _EXCUSED_SECONDS:
             for flight in self.flights.values():
-                flight.was_unwatched = True
+                flight.progress_clock = min(flight.progress_clock + absent, now)
+                flight.was_unwatched |= absent > _UNTIMED_SECONDS
         self._present_at = now
 
     def arrive(self, path: str, patience: Patience, **columns: Any) -> Flight:
@@ -204,13 +196,8 @@ class Recorder:
 
     async def _watch(self) -> None:
         while True:
-            before = time.monotonic()
             await asyncio.sleep(_TICK_SECONDS)
             self._note_absence()
-            # While this process was suspended or waiting for the store, it could not have seen any progress.
-            if (absent := time.monotonic() - before) > 1:
-                for flight in self.flights.values():
-                    flight.progress_clock = min(flight.progress_clock + absent, time.monotonic())
             try:
                 if self.flights:
                     self._tick()
@@ -222,7 +209,7 @@ class Recorder:
         settle(self.store)
         rows = self.store.all(
             "select id, target, state, phase, sent_at, arrived_clock, progress_clock, cancel_state, cancel_reason"
-            " from requests indexed by requests_open where state in ('queued', 'in_flight')"
+            f" from {OPEN_REQUESTS}"
         )
         moving = [row for row in rows if row["state"] == State.IN_FLIGHT and row["phase"] in {"prefill", "decoding"}]
         changed = []

@@ -7,15 +7,12 @@ from dataclasses import dataclass, fields
 from console.clock import seconds_since
 from console.errors import LabError
 from console.store.db import Row, Store
+from console.store.states import IS_OPEN, IS_TROUBLED, OPEN_STATES, STATES
 from console.store.writers import settle
 from console.text import counted, duration
 
-STATES = ("queued", "in_flight", "done", "failed", "stalled", "client_closed", "abandoned")
-OPEN_STATES = STATES[:2]
 COVERAGE = "The tail covers runs, probes and the gateway. Traffic that goes straight to a server is not in it."
 _QUIET_SECONDS = 10
-_OPEN = "state in ('queued', 'in_flight')"
-_TROUBLED = "state not in ('queued', 'in_flight', 'done')"
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +89,9 @@ def tail(store: Store, limit: int, only: Filter = _EVERYTHING, before: int | Non
     settle(store)
     wanted = {name: value for name in ("client", "model", "state") if (value := getattr(only, name))}
     where = "".join(f" and {name} = ?" for name in wanted)
-    # Spelt as the index spells it, or SQLite would not use it.
-    ended = f"not {_OPEN}" if only.state in {None, "done"} else _TROUBLED
+    ended = f"not {IS_OPEN}" if only.state in {None, "done"} else IS_TROUBLED
     with store.snapshot():
-        rows = store.all(f"{_SELECT} indexed by requests_open where {_OPEN}{where} order by id", *wanted.values())
+        rows = store.all(f"{_SELECT} indexed by requests_open where {IS_OPEN}{where} order by id", *wanted.values())
         rows += store.all(
             f"{_SELECT} where {ended}{where} and id < ? order by id desc limit ?",
             *wanted.values(),
@@ -129,7 +125,7 @@ def totals(store: Store) -> dict[str, int]:
         arrived = store.value("select coalesce(max(id), 0) from requests")
         counts = {
             row[0]: row[1]
-            for source, which in (("requests_open", _OPEN), ("requests_troubled", _TROUBLED))
+            for source, which in (("requests_open", IS_OPEN), ("requests_troubled", IS_TROUBLED))
             for row in store.all(f"select state, count(*) from requests indexed by {source} where {which} group by 1")
         }
     counts["done"] = arrived - sum(counts.values())
@@ -156,7 +152,7 @@ def known_values(store: Store, column: str) -> list[str]:
 def cancel_request(store: Store, request_id: int, by: str) -> None:
     settle(store)
     asked = store.execute(
-        f"update requests set cancel_state = 'failed', cancel_reason = ? where id = ? and {_OPEN}",
+        f"update requests set cancel_state = 'failed', cancel_reason = ? where id = ? and {IS_OPEN}",
         f"cancelled by {by}",
         request_id,
     )

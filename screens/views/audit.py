@@ -1,13 +1,13 @@
 """The four questions, asked of our store and of any other log."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from console.audit.findings import Question, Subject
+from console.paths import expanded
 from console.text import counted, duration
 from screens.background import Job, wait_for
 from screens.cells import state
@@ -26,7 +26,7 @@ def _verdict_column(question: Question) -> Column[Subject]:
 _COLUMNS: list[Column[Subject]] = [
     Column("subject", lambda subject: subject.name, 8, 50, is_name=True),
     *map(_verdict_column, Question),
-    Column("size", lambda subject: counted(subject.size, subject.unit.removesuffix("s"), subject.unit), 14),
+    Column("size", lambda subject: subject.size_text, 14),
 ]
 
 
@@ -47,7 +47,7 @@ class Audit(Page):
         yield self.findings
         yield self.evidence
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.action_audit_store()
 
     def action_audit_store(self) -> None:
@@ -62,7 +62,7 @@ class Audit(Page):
             if path := await self.app.push_screen_wait(
                 Prompt("Audit a log file or folder", "~/.ollama/logs/server.log")
             ):
-                await self._audit(path, lambda _: audit_logs(Path(path).expanduser()))
+                await self._audit(path, lambda _: audit_logs(expanded(path)))
 
         self.lab.attempt(add())
 

@@ -27,7 +27,6 @@ from screens.views.gpu_pane import GpuPane
 from screens.views.models_pane import ModelsPane
 from screens.views.scores_pane import ScoresPane
 from screens.views.tail_pane import TailPane
-from screens.views.text import TextPage, request_page
 from screens.widgets.reader import Prose
 from screens.widgets.rows import Rows
 
@@ -37,6 +36,7 @@ _TAIL_ROWS = 40
 
 class Overview(keys.RunPage):
     AUTO_FOCUS = "#models"
+    FIRST_FRAME_WAIT = 0.2
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", show=False, tooltip="Open the run or request; on a model, choose a new run"),
         keys.NEW,
@@ -58,12 +58,8 @@ class Overview(keys.RunPage):
         self.tail = TailPane(header=False)
         self._model_source, self._score_source = Models(), ModelScores()
         self._store_is_empty = self._has_chosen = self._first_run_begun = False
-        self._model_feed = self.follow(
-            Feed(
-                self._model_source.read, self._show_models, tick=lambda rows: 0 if rows and rows[0].state is None else 5
-            )
-        )
-        self._score_feed = self.follow(Feed(self._look_at_scores, self._show_scores))
+        self._model_feed = self.follow(Feed(self._model_source.read, self._show_models, tick=lambda _: 5))
+        self._score_feed = self.follow(Feed(self._look_at_scores, self._show_scores, after=self._model_feed))
         self.follow(
             Feed(
                 occupancy, self.gpu.show_occupancy, pause=0.3, tick=lambda found: 1 if found.devices[0].holder else None
@@ -103,6 +99,8 @@ class Overview(keys.RunPage):
             if self.models.follows_top:
                 self.models.select(first_model(rows).model.alias)
             self._has_chosen = True
+        if rows and rows[0].state is None:
+            self.call_after_refresh(self._model_feed.refresh)
         self._score_feed.store_changed()
 
     def _look_at_scores(self, store: Store) -> tuple[str | None, list[ScoreRow], bool]:
@@ -147,6 +145,7 @@ class Overview(keys.RunPage):
 
     def action_open(self) -> None:
         from screens.views.run_detail import RunDetail
+        from screens.views.text import request_page
 
         if self.focused is self.tail and self.tail.current:
             self.app.push_screen(request_page(self.tail.current))
@@ -184,6 +183,8 @@ class Overview(keys.RunPage):
         errands.stop_server(self.lab)
 
     def action_health(self) -> None:
+        from screens.views.text import TextPage
+
         async def check(alias: str) -> None:
             page = TextPage(f"Health of {alias}", lambda _: [Prose(line) for line in lines])
             lines = ["Generating…"]
@@ -198,6 +199,8 @@ class Overview(keys.RunPage):
             self.lab.attempt(check(self.alias))
 
     def action_log(self) -> None:
+        from screens.views.text import TextPage
+
         async def show(alias: str) -> None:
             if log := await read(lambda store: latest_log(store, alias)):
                 path = Path(log)

@@ -12,17 +12,9 @@ from console.host.system import user_name
 from console.live.traffic import paces, request_sections
 from console.registry.load import load_registry
 from console.store.db import Store
+from console.store.states import STATES
 from console.traffic.contents import as_curl
-from console.traffic.tail import (
-    STATES,
-    Filter,
-    Request,
-    cancel_request,
-    get_request,
-    known_values,
-    tail,
-    totals,
-)
+from console.traffic.tail import Filter, Request, cancel_request, get_request, known_values, tail, totals
 from screens import errands
 from screens.background import Feed, read
 from screens.dialogs.ask import Picker, Question
@@ -126,7 +118,7 @@ class Requests(Page):
         from console.reports.plots import line_plot
 
         plots = zip((self.throughput, self.latency), paces(store, self.only), strict=True)
-        return [line_plot({"": values}, *plot.canvas) if values else " No timings yet." for plot, values in plots]
+        return [line_plot(values, *plot.canvas) if values else " No timings yet." for plot, values in plots]
 
     def _show_plots(self, drawn: list[str]) -> None:
         for plot, picture in zip((self.throughput, self.latency), drawn, strict=False):

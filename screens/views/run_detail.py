@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from console.live.runs import runs_version
 from console.runs.evidence import read_evidence
-from console.runs.facts import headline, provenance_facts, result_facts
+from console.runs.facts import provenance_facts, result_facts
 from console.runs.scores import Category
 from console.runs.summary import Summary, Trial, summarise
 from console.store.db import Store
@@ -97,7 +97,7 @@ class RunDetail(keys.RunPage):
         self.facts.set_title(f"Run {run.id} · {run.model} · {run.suite} · {run.status}", interval_note(run))
         note = run.error or run.phase
         facts = labelled(result_facts(run) + provenance_facts(run))
-        self.facts.show([Prose(headline(run), "strong"), *([Prose(note, "warn")] if note else []), *facts])
+        self.facts.show([Prose(run.headline, "strong"), *([Prose(note, "warn")] if note else []), *facts])
         self.categories.show(list(run.categories.items()))
         self.categories.styles.height = len(run.categories) + 2
         self.filtered()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from console.runs.facts import headline
 from console.runs.scores import Scorecard
 from console.text import out_of_ten, span_of_ten
 from screens.cells import interval_note, score_bar
@@ -22,7 +21,7 @@ class ScorecardPane(Reader):
 
 
 def _blocks(run: Scorecard, warnings: Sequence[str]) -> list[Block]:
-    blocks: list[Block] = [Prose(headline(run), "strong")]
+    blocks: list[Block] = [Prose(run.headline, "strong")]
     blocks += [Prose(each, "warn") for each in (run.error or run.phase, *warnings) if each]
     width = min(max(map(len, run.categories), default=0), _NAME_WIDTH)
     for name, each in run.categories.items():

@@ -32,7 +32,7 @@ class Plot(Guarded, Static):
             Color.parse(self.app.theme_variables[name]) for name in ("text-primary", "text-warning", "foreground")
         )
         frame = text.blend(Color.parse(self.app.theme_variables["background"]), 0.4)
-        return self.size.width, self.size.height, Palette((line.rgb,), frame.rgb, mark.rgb)
+        return self.size.width, self.size.height, Palette(line.rgb, frame.rgb, mark.rgb)
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

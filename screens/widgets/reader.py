@@ -68,7 +68,6 @@ class Reader(Toned, can_focus=True):
         self.lines: list[Line] = []
         self._follows, self._fits = follows, fits
         self._subject: object = None
-        self._wrapped_at = 0
         # Where following last left it.
         self._end = 0.0
 
@@ -84,15 +83,14 @@ class Reader(Toned, can_focus=True):
             return
         at_end = self.scroll_y >= self.max_scroll_y
         self.blocks = blocks
-        self._lay_out()
+        self.lay_out()
         if self._follows and (is_new or at_end):
             self._scroll_to_end()
         elif is_new:
             self.scroll_home(animate=False, immediate=True)
 
     def on_resize(self) -> None:
-        if self._wrapped_at != self.room:
-            self._lay_out()
+        self.fit_to_room()
         if self._follows and self.scroll_y >= min(self._end, self.max_scroll_y):
             self._scroll_to_end()
 
@@ -107,8 +105,7 @@ class Reader(Toned, can_focus=True):
         self.scroll_to(y=len(self.lines), animate=False, immediate=True, force=True)
         self._end = self.vertical_scrollbar.position = self.scroll_y
 
-    def _lay_out(self) -> None:
-        self._wrapped_at = self.room
+    def lay_out(self) -> None:
         self.lines = [line for block in self.blocks for line in _lines(block, max(self.room, 10))] if self.room else []
         self.virtual_size = Size(self.room, len(self.lines))
         if self._fits and not self.is_maximized:

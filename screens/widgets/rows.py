@@ -97,7 +97,7 @@ class Rows(Toned, Generic[Item], can_focus=True):
         self.items, self.empty = items, empty
         found = None if was is None or self.follows_top else self._index_of(self._key(was))
         self.cursor = max(min(before, len(items) - 1), 0) if found is None else found
-        self._lay_out()
+        self.lay_out()
         if self.cursor != before:
             self.scroll_to(y=self.scroll_y + self.cursor - before, animate=False, immediate=True)
             self._reveal()
@@ -144,13 +144,13 @@ class Rows(Toned, Generic[Item], can_focus=True):
                 self.post_message(self.Opened(self))
 
     def on_resize(self) -> None:
-        self._lay_out()
+        self.fit_to_room()
         self._reveal()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if old_value // _ROWS_A_MEASURING != new_value // _ROWS_A_MEASURING:
-            self._lay_out()
+            self.lay_out()
 
     def on_focus(self) -> None:
         self.refresh()
@@ -178,7 +178,7 @@ class Rows(Toned, Generic[Item], can_focus=True):
         if top != self.scroll_offset.y and self.size.height:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
         room = self.room
         columns = [column for column in self._columns if room >= column.needs]
         gaps = [2 if column.right or room >= _ROOMY else 1 for column in columns[:-1]] + [0]

@@ -7,6 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -62,12 +63,26 @@ class Toned(Guarded, ScrollView):
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"tone--{tone}" for tone in (*get_args(Tone), "cursor")}
     _titles = ("", "")
+    _fitted_to = 0
     # By whether the row is under the cursor.
     _palettes: Mapping[bool, dict[Tone, Style]] = {}
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._palettes = {}
+
+    def lay_out(self) -> None:
+        """Fits the content to `room`."""
+        raise NotImplementedError
+
+    def fit_to_room(self) -> None:
+        if self._fitted_to != self.room:
+            self._fitted_to = self.room
+            self.lay_out()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.fit_to_room()  # The resize event comes only after the frame that needed it.
+        return super().render_lines(crop)
 
     def line_at(self, y: int) -> Strip:
         raise NotImplementedError

@@ -4,7 +4,7 @@ import os
 import pytest
 from click.shell_completion import ShellComplete
 
-from console.cli.main import lab as root
+from console.cli.group import lab as root
 from console.paths import SHIPPED_REGISTRY
 from console.registry.load import load_registry
 from tests.support.lab import case

@@ -107,6 +107,6 @@ def test_the_ending_gives_the_format_and_nothing_is_overwritten_unasked(runs):
 
 
 def test_a_dated_export_is_always_a_new_file(runs):
-    paths = [export_dated(runs.store, [1, 2], form) for form in (*FORMATS, "md")]
+    paths = [export_dated(runs.store, [1, 2], form, runs.folder) for form in (*FORMATS, "md")]
     assert [path.name[10:] for path in paths] == [f"-run-1-vs-2.{end}" for end in (*FORMATS, "2.md")]
     assert all("unclear" in path.read_text() for path in paths)

@@ -9,23 +9,20 @@ from tests.support.pupils import numbered, sit
 
 
 @pytest.mark.parametrize(("width", "height"), [(20, 6), (61, 9), (200, 50)])
-@pytest.mark.parametrize("values", [[3.0], [0, 0], [1, None, 2500, float("nan")], list(range(1000))])
+@pytest.mark.parametrize("values", [[3.0], [0, 0], [1, 2500], list(range(1000))])
 def test_a_line_plot_fills_its_room(width, height, values):
-    lines = line_plot({"tok/s": values}, width, height).split("\n")
+    lines = Text.from_ansi(line_plot(values, width, height, Palette())).plain.split("\n")
     assert (len(lines), set(map(len, lines))) == (height, {width})
 
 
 def test_colour_is_the_palettes_and_leaves_the_background_alone():
-    series = {"first": [1, 2], "second": [2, 1]}
-    coloured = Text.from_ansi(line_plot(series, 50, 12, Palette(series=((1, 2, 3), (4, 5, 6)))))
+    coloured = Text.from_ansi(line_plot([1, 2], 50, 12, Palette(line=(1, 2, 3), frame=(4, 5, 6))))
     assert {"#010203", "#040506"} <= {span.style.color.name for span in coloured.spans if span.style.color}
     assert not any(span.style.bgcolor for span in coloured.spans)
-    plain = line_plot(series, 50, 12)
-    assert ("\x1b" in plain, plain.split("\n")[0], plain.count("\n")) == (False, "⠒⠒ first  + second", 11)
 
 
 def test_with_no_values_or_no_room_there_is_no_plot():
-    assert [line_plot({"a": [None]}, 50, 10), line_plot({"a": [1]}, 3, 10), history_plot([], 50, 10)] == [""] * 3
+    assert [line_plot([], 50, 10, Palette()), line_plot([1], 3, 10, Palette()), history_plot([], 50, 10)] == [""] * 3
 
 
 def test_the_history_plot_has_each_score_at_its_height_and_a_line_where_the_suite_changed(lab):

@@ -9,8 +9,8 @@ from console.audit.own.scope import Faults, Scope, conclude, trial_name
 from console.digests import digest_of
 from console.runs.records import Outcome
 from console.store.db import Row, Store
+from console.store.states import IS_OPEN, OPEN_STATES, STATES
 from console.text import counted
-from console.traffic.tail import OPEN_STATES, STATES
 
 
 def denominator(scope: Scope) -> Finding:
@@ -78,7 +78,7 @@ def _outcome_fault(run: Row, trial: Row) -> str | None:
 
 def _request_faults(scope: Scope) -> Iterator[str]:
     rows = scope.store.execute(
-        "select requests.id, state, state in ('queued', 'in_flight') as is_open from requests"
+        f"select requests.id, state, {IS_OPEN} as is_open from requests"
         f" left join writers on writers.id = writer_id where {scope.requests} and (state not in {STATES}"
         " or iif(is_open, writers.id is null or writers.ended_at is not null,"
         " state != 'abandoned' and requests.ended_at is null))"

@@ -18,6 +18,7 @@ from console.runs.judge_version import lab_version
 from console.runs.judging import Result, judge, replay
 from console.runs.records import category_scores_sql
 from console.store.db import Row, Store
+from console.store.states import IS_TROUBLED
 from console.suites.case import Prompt
 from console.suites.junk import junk_replies
 from console.text import counted, quoted
@@ -49,9 +50,7 @@ def falsifiable(scope: Scope) -> Finding:
                 _rescore(store, run, tally, sandboxes)
     checks = sum(_challenge(store, digest, trial, rejected, tally) for digest, (trial, rejected) in tally.used.items())
     failures = store.value(f"select count(*) from trials where {scope.where()} and score < 1")
-    failed = store.value(
-        f"select count(*) from requests where {scope.requests} and state not in ('queued', 'in_flight', 'done')"
-    )
+    failed = store.value(f"select count(*) from requests where {scope.requests} and {IS_TROUBLED}")
     summary = (
         f"{counted(tally.rescored, 'trial')} scored again, with {counted(checks, 'check')}; "
         f"{failures:,} lost marks, and {counted(failed, 'request')} did not end well"

@@ -38,14 +38,14 @@ class Faults:
     count: int = 0
     named: list[str] = field(default_factory=list)
 
-    def add(self, *faults: str) -> None:
-        self.extend(faults)
+    def add(self, fault: str) -> None:
+        self.count += 1
+        if len(self.named) < _NAMED:
+            self.named.append(one_line(fault, 300))
 
     def extend(self, faults: Iterable[str]) -> None:
         for fault in faults:
-            self.count += 1
-            if len(self.named) < _NAMED:
-                self.named.append(one_line(fault, 300))
+            self.add(fault)
 
     @property
     def evidence(self) -> tuple[str, ...]:

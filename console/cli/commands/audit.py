@@ -59,7 +59,7 @@ def _audit_each(logs: Sequence[Path]) -> list["Subject"]:
 def _print_subjects(subjects: Sequence["Subject"]) -> None:
     from console.audit.findings import Question
 
-    rows = [["size", *(counted(subject.size, subject.unit.removesuffix("s"), subject.unit) for subject in subjects)]]
+    rows = [["size", *(subject.size_text for subject in subjects)]]
     for question in Question:
         cells = (subject.checks[question].verdict if subject.checks else "not understood" for subject in subjects)
         rows.append([question, *cells])

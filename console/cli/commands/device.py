@@ -3,6 +3,8 @@
 import click
 
 from console.cli.options import complete_model, json_option
+from console.registry import LOCAL
+from console.store.states import STATES
 
 
 @click.command()
@@ -16,7 +18,7 @@ def status(as_json: bool) -> None:
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("--as", "name", metavar="NAME", help="The job's name (default: the command's).")
-@click.option("--device", default="local", metavar="DEVICE", help="The device to wait for (default: local).")
+@click.option("--device", default=LOCAL, metavar="DEVICE", help="The device to wait for (default: local).")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def hold(name: str | None, device: str, command: tuple[str, ...]) -> None:
     """Run a command in its turn on the GPU.
@@ -31,11 +33,11 @@ def hold(name: str | None, device: str, command: tuple[str, ...]) -> None:
     from console.device import hold as engine
     from console.store.db import open_store
 
-    if device != "local":
+    if device != LOCAL:
         from console.registry.load import load_registry
 
         # A misspelt one would be granted at once, and keep nobody out.
-        if device not in (known := {"local", *(model.device for model in load_registry().models.values())}):
+        if device not in (known := {LOCAL, *(model.device for model in load_registry().models.values())}):
             raise click.BadParameter(f"the registry's devices are {', '.join(sorted(known))}.", param_hint="--device")
     sys.exit(asyncio.run(engine.hold(open_store(), name or Path(command[0]).name, device, command, tell_changes())))
 
@@ -49,7 +51,7 @@ def hold(name: str | None, device: str, command: tuple[str, ...]) -> None:
 @click.option("--model", metavar="MODEL", shell_complete=complete_model, help="Only this model's.")
 @click.option(
     "--state",
-    type=click.Choice(["queued", "in_flight", "done", "failed", "stalled", "client_closed", "abandoned"]),
+    type=click.Choice(STATES),
     metavar="STATE",
     help="Only those in this state.",
 )

@@ -32,8 +32,8 @@ def runs(model: str | None, suite: str | None, limit: int | None, as_json: bool)
 @json_option
 def show(run_id: int, case: str | None, as_json: bool) -> None:
     """Show a run's scores, provenance and trials."""
-    from console.cli.output import print_json, say
-    from console.cli.report import print_summary
+    from console.cli.output import print_json
+    from console.cli.report import print_evidence, print_summary
     from console.errors import LabError, did_you_mean
     from console.runs.evidence import read_evidence
     from console.runs.summary import summarise
@@ -52,10 +52,8 @@ def show(run_id: int, case: str | None, as_json: bool) -> None:
         print_json(trials)
         return
     for trial in trials:
-        say(f"{trial.case} #{trial.repeat} · {trial.outcome} · {out_of_ten(trial.score)} · {trial.reason or ''}")
-        for title, text in trial.messages + trial.findings:
-            say(f"\n── {title}\n{text}")
-        say()
+        heading = f"{trial.case} #{trial.repeat} · {trial.outcome} · {out_of_ten(trial.score)} · {trial.reason or ''}"
+        print_evidence(heading, trial)
 
 
 @click.command()
