@@ -1,4 +1,4 @@
-"""The console. It only reads the store and asks `lab` commands to act, so closing it stops nothing."""
+"""The console. Runs, servers and the gateway are processes of their own, so closing it stops nothing."""
 
 import gc
 import threading

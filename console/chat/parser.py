@@ -10,6 +10,7 @@ from console.chat.transcript import Transcript
 from console.text import one_line
 
 _KEEPALIVE = re.compile(rb": keepalive (\d{1,12})/(\d{1,12})")
+_GZIP = b"\x1f\x8b"
 # What reading JSON of an unexpected shape raises.
 _MISSHAPEN = (ValueError, TypeError, AttributeError, KeyError, IndexError)
 
@@ -84,7 +85,11 @@ class ReplyParser:
 
     def _fault(self, status: int) -> str | None:
         start = one_line(self._start.decode(errors="replace"), 200)
-        if status >= 300:
+        if 300 <= status < 400:
+            return f"HTTP {status}: a redirect, which is not followed. Set `url` to where it leads"
+        if self._start.startswith(_GZIP):
+            return f"HTTP {status}: the reply is compressed with gzip, though no compression was asked for"
+        if status >= 400:
             return f"HTTP {status}: {self._error or start or 'no body'}"
         if self._error or self.finish:
             return self._error

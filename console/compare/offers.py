@@ -66,9 +66,9 @@ def _side(run: Row, a: Row) -> str:
 
 def _rerun(model: Row, suite: Row, cases: list[RunCase]) -> list[str]:
     arguments = ["rerun", str(suite["id"]), "--model", model["model"]]
-    temperature = json_column(model, "sampling")["temperature"]
-    if temperature != json_column(suite, "sampling")["temperature"]:
-        arguments += ["--temperature", str(temperature)]
+    for key, value in json_column(model, "sampling").items():
+        if value != json_column(suite, "sampling")[key]:
+            arguments += [f"--{key.replace('_', '-')}", str(value)]
     if len(cases) < suite["cases"]:
         categories = dict.fromkeys(case.category for case in cases)
         arguments += [word for category in categories for word in ("--category", category)]

@@ -12,6 +12,7 @@ from console.reports.pages import as_html, as_markdown
 from console.reports.rows import as_csv, as_json_lines, comparison_records, run_records
 from console.runs.summary import Summary, summarise
 from console.store.db import Store
+from console.writing import write_file
 
 _PAGES = {"md": as_markdown, "html": as_html}
 _ROWS = {"csv": as_csv, "jsonl": as_json_lines}
@@ -42,27 +43,18 @@ def format_of(path: Path) -> str:
 
 
 def export_to(store: Store, run_ids: Sequence[int], form: str, path: Path, *, overwrite: bool = False) -> None:
-    if not _write(path, render(store, run_ids, form), form, overwrite=overwrite):
+    if not write_file(path, _encoded(render(store, run_ids, form), form), overwrite=overwrite):
         raise LabError(f"{path} exists, and was left as it is. Name another file, or give --force.")
 
 
 def export_dated(store: Store, run_ids: Sequence[int], form: str, folder: Path) -> Path:
     """Writes a new file such as `2027-01-02-run-4-vs-7.html`, and returns its path."""
-    text = render(store, run_ids, form)
+    content = _encoded(render(store, run_ids, form), form)
     stem = f"{local_time(timestamp(), '%Y-%m-%d')}-run-{'-vs-'.join(map(str, run_ids))}"
     paths = (folder / f"{stem}{f'.{number}' * (number > 1)}.{form}" for number in count(1))
-    return next(path for path in paths if _write(path, text, form, overwrite=False))
+    return next(path for path in paths if write_file(path, content, overwrite=False))
 
 
-def _write(path: Path, text: str, form: str, *, overwrite: bool) -> bool:
-    """False when the file is there already."""
+def _encoded(text: str, form: str) -> bytes:
     # Without the byte order mark, Excel takes UTF-8 for another encoding.
-    content = text.encode("utf-8-sig" if form == "csv" else "utf-8")
-    try:
-        with path.open("wb" if overwrite else "xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    except OSError as error:
-        raise LabError(f"Cannot write {path}: {error.strerror}. Check the path.") from None
-    return True
+    return text.encode("utf-8-sig" if form == "csv" else "utf-8")

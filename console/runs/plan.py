@@ -35,6 +35,7 @@ class Settings:
 
     repeats: int | None = None
     temperature: float | None = None
+    top_p: float | None = None
     seed: int | None = None
     concurrency: int | None = None
     stall_seconds: float | None = None
@@ -51,8 +52,7 @@ def count_trials(material: Material, settings: Settings) -> int:
 def run_columns(model: Model, material: Material, settings: Settings, provenance: Provenance) -> dict[str, Any]:
     before: dict[str, Any] = dict(material.parent or {})
     sampling = json_column(before, "sampling") if before else {"temperature": model.temperature, "top_p": model.top_p}
-    if settings.temperature is not None:
-        sampling["temperature"] = settings.temperature
+    sampling |= {key: value for key in sampling if (value := getattr(settings, key)) is not None}
     seeds = (settings.seed, before.get("seed"), secrets.randbelow(2**30))
     return provenance.columns | {
         "source": "rerun" if before else "run",

@@ -44,7 +44,7 @@ def plan_launch(model: Model) -> Launch:
     command, wire_name = _RUNTIMES[model.runtime](model, files)
     # Offline, so that no server downloads what the operator has not agreed to.
     env = {"HF_HUB_OFFLINE": "1", "PYTHONUNBUFFERED": "1"}
-    env |= {name: value.get_secret_value() for name, value in model.env.items()}
+    env |= {name: _filled_in(value.get_secret_value(), model) for name, value in model.env.items()}
     if shutil.which(command[0], path=env.get("PATH")) is None:
         raise LabError(f"{model.alias}: there is no program {command[0]!r}. Install it, or give its path in `command`.")
     paths = [path for weights in files.values() for path in weights.files]
@@ -129,10 +129,14 @@ def _llama_cpp(model: Model, files: Files) -> tuple[list[str], str]:
     return [*command, *model.args], files["weights"].path.name
 
 
-def _command(model: Model, _files: Files) -> tuple[list[str], str]:
-    words = [*model.command, *model.args]
+def _filled_in(text: str, model: Model) -> str:
     for key in ("weights", "adapter", "draft_model", "chat_template"):
-        words = [word.replace(f"{{{key}}}", getattr(model, key) or "") for word in words]
+        text = text.replace(f"{{{key}}}", getattr(model, key) or "")
+    return text
+
+
+def _command(model: Model, _files: Files) -> tuple[list[str], str]:
+    words = [_filled_in(word, model) for word in (*model.command, *model.args)]
     if open_to_all := [word for word in words if re.search(r"(^|=)(0\.0\.0\.0|::|\[::\])(:|$)", word)]:
         raise LabError(f"{model.alias}: {open_to_all[0]} would open the server to the network. Use 127.0.0.1.")
     return words, model.weights

@@ -33,9 +33,10 @@ def dataset_cases(dataset: DatasetTable, suite_file: Path, sources: Sources) -> 
         try:
             keys = _tidied({"id": number} | ({} if has_prompt else usual_prompt(row)) | templates.render(row, number))
             if not has_checks:
-                keys["checks"] = [usual_check(row)]
+                keys["checks"] = [usual_check(row, from_cells=table.delimiter is not None)]
             for check in keys["checks"] if isinstance(keys["checks"], list) else ():
-                _settle_value(check, dataset.decimal, semicolons=table.semicolons)
+                # Spreadsheets write semicolons where the comma is the decimal sign.
+                _settle_value(check, dataset.decimal, semicolons=table.delimiter == ";")
             if isinstance(category := keys.get("category"), str):
                 # Categories weigh alike in a score, so a stray `Maths` among `maths` would count as much as them all.
                 keys["category"] = categories.setdefault(folded(category).rstrip("."), category.strip())

@@ -28,8 +28,8 @@ Row = tuple[str, dict[str, Any]]
 class Table:
     path: Path
     rows: list[Row]
-    # Spreadsheets write semicolons where the comma is the decimal sign.
-    semicolons: bool = False
+    # Of CSV and TSV, where every value is text.
+    delimiter: str | None = None
 
 
 def is_dataset(path: Path) -> bool:
@@ -43,10 +43,10 @@ def read_table(name: str, sources: Sources, columns: Collection[str]) -> Table:
         raise LabError(f"{path}: a dataset's name ends in .jsonl, .json, .csv or .tsv. Save it as one of those.")
     content = sources.read(name)
     text = decode(_unpacked(content, path) if name.lower().endswith(".gz") else content, path)
-    semicolons = False
+    delimiter = None
     if suffix in _DELIMITED:
         header = find_header(text, path, columns)
-        semicolons, found = header.delimiter == ";", read_delimited(text, path, header)
+        delimiter, found = header.delimiter, read_delimited(text, path, header)
     else:
         found = _json_lines(text, path) if suffix in _JSON_LINES else _json_items(text, path)
     rows = list(islice(found, MAX_TRIALS + 1))
@@ -54,7 +54,7 @@ def read_table(name: str, sources: Sources, columns: Collection[str]) -> Table:
         raise LabError(f"{path} is over the limit of {MAX_TRIALS:,} trials a run. Split it.")
     if not rows:
         raise LabError(f"{path} has no rows. Add one for each case.")
-    return Table(path, rows, semicolons)
+    return Table(path, rows, delimiter)
 
 
 def _suffix(name: str) -> str:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
+
+from pydantic_core import from_json
 
 from console.errors import did_you_mean
 from console.suites.columns import RowFault, columns_called, folded, is_blank
@@ -51,12 +54,13 @@ def usual_prompt(row: Mapping[str, Any]) -> dict[str, Any]:
     return keys
 
 
-def usual_check(row: Mapping[str, Any]) -> dict[str, Any]:
+def usual_check(row: Mapping[str, Any], *, from_cells: bool) -> dict[str, Any]:
     """A chat model wraps its answer in a sentence, so the check follows the kind of answer that is expected."""
     column = _one_of(row, EXPECTED_COLUMNS, "expected answer")
     if column is None:
         raise _missing(row, EXPECTED_COLUMNS, "expected answer")
-    accepted = row[column] if isinstance(row[column], list) else [row[column]]
+    given = _texts_in(row[column]) if from_cells else row[column]
+    accepted = given if isinstance(given, list) else [given]
     if not accepted or any(is_blank(value) or isinstance(value, dict | list) for value in accepted):
         raise RowFault(f"{column!r} is empty, or is neither text nor a number. Fill it in, or delete the row.")
     expected, *others = (scalar_text(value).strip() for value in accepted)
@@ -80,6 +84,14 @@ def usual_check(row: Mapping[str, Any]) -> dict[str, Any]:
     if not _PHRASE.fullmatch(phrase):
         return {"kind": "contains", "value": phrase, "ignore_case": True}
     return {"kind": "states", "any_of": [phrase], "rivals": _RIVALS.get(phrase.lower(), [])}
+
+
+def _texts_in(cell: str) -> str | list[str]:
+    """`["UK", "Britain"]` is two right answers. `[1, 2, 3]` is far likelier to be one."""
+    with suppress(ValueError):
+        if cell.startswith("[") and (listed := from_json(cell)) and all(isinstance(each, str) for each in listed):
+            return list(listed)
+    return cell
 
 
 def _yes_or_no(word: str) -> str:

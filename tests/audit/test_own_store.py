@@ -128,7 +128,7 @@ def test_a_changed_file_is_listed_and_its_bytes_come_back(ran):
     digest = change["text"].partition("`lab cat ")[2][:12]
     assert ran("cat", digest, "-o", "back.toml").status == 0
     assert (ran.folder / "back.toml").read_bytes() == original
-    assert ran("cat", digest, "-o", path).status == 1
+    assert ran("cat", digest, "-o", path).status == 2
     assert path.read_text() == "gone"
 
 

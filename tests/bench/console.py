@@ -10,7 +10,7 @@ import orjson
 from tests.bench.harness import LAB, Bench, cpu_share, percentile_95, row
 from tests.bench.startup import FULL_FRAME, first_frame
 from tests.bench.stores import fill, traffic
-from tests.bench.terminal import Terminal
+from tests.support.terminal import Terminal
 
 SMALL, LARGE = (100, 1_000), (2_000, 1_000_000)
 

@@ -4,7 +4,7 @@ import json
 
 from tests.bench.harness import LAB, Bench, echo_rows, row
 from tests.bench.startup import FULL_FRAME
-from tests.bench.terminal import Terminal
+from tests.support.terminal import Terminal
 
 _COMMANDS = (
     *("runs", "show 1", "show 1 --json", "compare 1 2", "scoreboard", "history fake", "export 1 --format html"),

@@ -14,8 +14,8 @@ from console.device.status import device_status
 from console.host.processes import signal_group
 from tests.bench.harness import LAB, QUIET, echo_rows, row
 from tests.bench.stores import traffic
-from tests.bench.terminal import Terminal
 from tests.support.lab import case
+from tests.support.terminal import Terminal
 
 _KILLS = 200
 

@@ -6,7 +6,7 @@ from tests.bench.console import LARGE
 from tests.bench.harness import LAB, resident_mebibytes, row
 from tests.bench.startup import FULL_FRAME
 from tests.bench.stores import fill, traffic
-from tests.bench.terminal import Terminal
+from tests.support.terminal import Terminal
 
 
 def measure(bench):

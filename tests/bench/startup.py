@@ -5,7 +5,7 @@ from statistics import median
 
 from tests.bench import peers
 from tests.bench.harness import LAB, echo_rows, row
-from tests.bench.terminal import Terminal
+from tests.support.terminal import Terminal
 
 _BARE_APP = """
 from textual.app import App

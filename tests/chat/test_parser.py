@@ -1,3 +1,4 @@
+import gzip
 import http.client
 import io
 import json
@@ -197,6 +198,7 @@ def test_a_streamed_response_of_the_responses_api():
     [
         (b"<html>Bad gateway</html>", "not a model's reply: <html>"),
         (b'{"object": "list"}', "not a model's reply"),
+        (gzip.compress(b"data: [DONE]", mtime=0), "compressed with gzip"),
         (chunk("a") + b"data: {broken\n\n" + chunk(finish="stop"), "a malformed reply"),
         (chunk("a") + b'data: {"error": {"message": "out of memory"}}\n\n', "out of memory"),
         (chunk("a") + b"data: [DONE]\n\n", "cut"),
@@ -251,3 +253,7 @@ def test_ollamas_calls_stay_apart_though_they_share_an_index():
 
 def test_vllms_error_object_is_read():
     assert parse_reply(b'{"object": "error", "message": "too long", "code": 400}', 400).error == "HTTP 400: too long"
+
+
+def test_a_redirect_is_named():
+    assert parse_reply(b"<a>Moved</a>", 308).error.startswith("HTTP 308: a redirect")

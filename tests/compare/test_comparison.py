@@ -86,7 +86,7 @@ def test_weights_on_disk_are_told_by_digest(lab, tmp_path):
 def test_a_confounded_comparison_has_no_winner_and_offers_the_run_that_settles_it(lab):
     v2 = with_v2(lab)
     sit(lab, "s", fails=ids(range(8)))
-    sit(lab, v2, "--temperature", 0.5, model="new")
+    sit(lab, v2, "--temperature", 0.5, "--top-p", 0.9, model="new")
     found = lab.json("compare", 1, 2)
     assert (found["changed"], found["verdict"]) == (["model", "sampling", "prompt"], "confounded")
     assert found["categories"]["s"]["verdict"] == "confounded"

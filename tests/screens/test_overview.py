@@ -154,7 +154,10 @@ async def test_help_and_the_palette_come_from_the_bindings_and_a_theme_is_rememb
         await operator.presses("escape", "colon", *"requests", sees="Requests")
         await operator.until(lambda: operator.page.query_one("CommandList").option_count)
         await operator.presses("enter", sees="The gateway is off")
+        dark = operator.page.styles.background
         operator.app.theme = "textual-light"
+        await operator.until(lambda: operator.page.styles.background != dark)
+        light = operator.page.styles.background
         await operator.until(lambda: recall(lab.store, "theme") == "textual-light")
     async with console(theme=recall(lab.store, "theme")) as operator:
-        assert operator.app.theme == "textual-light"
+        assert (operator.app.theme, operator.page.styles.background) == ("textual-light", light)

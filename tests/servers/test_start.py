@@ -144,3 +144,9 @@ def test_critical_pressure_stops_a_run_so_that_it_can_be_resumed(lab, monkeypatc
     monkeypatch.setattr(sampler, "read_memory", machine(used=4))
     lab.server.script = obey
     assert lab.json("resume", 1)["counts"]["scored"] == 3
+
+
+def test_a_placeholder_in_a_variable_is_filled_in(lab):
+    (adapter := lab.folder / "lora").mkdir()
+    lab.model("m", runtime="command", adapter="lora", env={"LORA": "name={adapter}"})
+    assert launch.plan_launch(load_registry().model("m")).env["LORA"] == f"name={adapter}"

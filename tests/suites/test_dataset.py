@@ -209,3 +209,16 @@ def test_every_row_arrives_as_written_and_unevaluated(tmp_path_factory, prompts,
     folder = tmp_path_factory.mktemp("data")
     assert asked(load(folder, "a.csv", table.getvalue())) == prompts
     assert asked(load(folder, "a.jsonl", lines, f'prompt = "{template}"')) == prompts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "right", "wrong"),
+    [
+        ("a.csv", 'prompt,expected\nWhere?,"[""UK"", ""Britain""]"\n', "In Britain.", "In France."),
+        ("a.csv", 'prompt,expected\nSort 2 1,"[1, 2]"\n', "It is [1, 2].", "1"),
+        ("a.jsonl", json.dumps({"prompt": "Sort b a", "expected": '["a", "b"]'}), '["a", "b"]', "a"),
+    ],
+)
+def test_only_a_cells_list_of_texts_is_several_answers(tmp_path, name, content, right, wrong):
+    [case] = load(tmp_path, name, content).cases
+    assert [grade(case.checks, Answer(text)).score for text in (right, wrong)] == [1, 0]

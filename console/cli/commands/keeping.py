@@ -16,12 +16,14 @@ from console.cli.options import NumberRange, json_option, name_option
 def cat(digest: str, output: Path | None) -> None:
     """Give back the stored bytes with this digest, or its start."""
     from console.cli.output import say
+    from console.errors import LabError
     from console.store.db import open_store
+    from console.writing import write_file
 
     content = open_store().get_by_prefix(digest)
     if output:
-        with output.open("xb") as file:
-            file.write(content)
+        if not write_file(output, content, overwrite=False):
+            raise LabError(f"{output} exists, and was left as it is. Name another file.")
     elif sys.stdout.isatty():
         say(content.decode(errors="replace"))
     else:

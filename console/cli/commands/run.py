@@ -30,8 +30,8 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 _detached_option = click.option("--detached", is_flag=True, hidden=True)
 _sending_options = _options(
-    click.option("--timeout", type=seconds, metavar="SECONDS", help="The longest time without progress (default 120)."),
-    click.option("--max-time", type=seconds, metavar="SECONDS", help="The longest time for a request (default 3600)."),
+    click.option("--timeout", type=seconds, metavar="SECONDS", help="The longest time without progress."),
+    click.option("--max-time", type=seconds, metavar="SECONDS", help="The longest time for a request."),
     name_option,
     yes_option,
     json_option,
@@ -43,8 +43,9 @@ _planning_options = _options(
     click.option("--category", "categories", multiple=True, metavar="C", help="Only this category. Repeatable."),
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N cases."),
     click.option("--temperature", type=NumberRange(0, 2), metavar="T", help="Sample, with stored seeds."),
+    click.option("--top-p", type=NumberRange(0, 1, min_open=True), metavar="P", help="Sample from this share."),
     click.option("--seed", type=click.IntRange(0, 2**30), metavar="N", help="The first repeat's seed."),
-    click.option("--concurrency", type=click.IntRange(1, 256), metavar="N", help="Requests at a time (default 1)."),
+    click.option("--concurrency", type=click.IntRange(1, 256), metavar="N", help="Requests at a time."),
     click.option("--min-score", type=NumberRange(0, 10), metavar="SCORE", help="Exit 1 under this, out of 10."),
     _sending_options,
 )
@@ -58,6 +59,7 @@ def run(models: str, suites: str, **options: Any) -> None:
     """Run a suite on a model.
 
     SUITE is an id, or the path of a suite or a dataset. Both take lists: `lab run a,b core,rag`.
+    By default it sends one request at a time, with a --timeout of 120 and a --max-time of 3600.
     """
     from pathlib import Path
 
@@ -76,7 +78,10 @@ def run(models: str, suites: str, **options: Any) -> None:
 @click.option("--model", metavar="MODEL", shell_complete=complete_model, help="On another model.")
 @_planning_options
 def rerun(run_id: int, failed: bool, model: str | None, **options: Any) -> None:
-    """Send a run's stored prompts again, as a new run."""
+    """Send a run's stored prompts again, as a new run.
+
+    Settings that are not given are that run's.
+    """
     from console.registry.load import load_registry
     from console.runs.material import from_run
     from console.runs.records import get_run
@@ -156,7 +161,7 @@ def _queue_and_run(models: list[Any], materials: list[Any], options: dict[str, A
     choice = Choice(options["cases"], options["categories"], options["limit"])
     materials = [choose(material, choice) for material in materials]
     settings = Settings(
-        *(options[key] for key in ("repeats", "temperature", "seed", "concurrency", "timeout", "max_time"))
+        *(options[key] for key in ("repeats", "temperature", "top_p", "seed", "concurrency", "timeout", "max_time"))
     )
     store, by = open_store(), options["name"] or user_name()
     jobs = queue_runs(store, models, materials, settings, by, partial(fetch, agreed=options["yes"]))

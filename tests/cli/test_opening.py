@@ -1,0 +1,28 @@
+import sys
+
+from tests.support.lab import case
+from tests.support.terminal import Terminal
+
+# None makes an import fail.
+_WITHOUT_THE_SLOW_IMPORTS = """
+import gc, sys
+sys.modules.update(dict.fromkeys(["click", "sqlite_utils", "numpy", "huggingface_hub", "aiohttp", "jinja2"]))
+from console.cli.main import main
+main([])
+print("collecting:", gc.isenabled())
+"""
+
+
+def test_a_bare_lab_paints_every_pane_without_the_slow_imports(lab):
+    lab.json("run", "fake", lab.suite("s", [case("a")]))
+    with Terminal(sys.executable, "-c", _WITHOUT_THE_SLOW_IMPORTS) as terminal:
+        terminal.seconds_until("› fake", "memory", "10.00", "1 arrived =", "○ external")
+        terminal.press("q", "collecting: True")
+        assert terminal.process.wait(60) == 0
+
+
+def test_completion_in_a_terminal_does_not_open_the_console(lab, monkeypatch):
+    monkeypatch.setenv("_LAB_COMPLETE", "zsh_source")
+    with Terminal(sys.executable, "-m", "console") as terminal:
+        terminal.seconds_until("#compdef lab")
+        assert terminal.process.wait(60) == 0
