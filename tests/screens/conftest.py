@@ -26,6 +26,12 @@ def faults(monkeypatch):
     assert found == []
 
 
+@pytest.fixture(autouse=True)
+def own_clipboard(monkeypatch):
+    """On a Mac, a copy would go to the operator's clipboard and not to the app's."""
+    monkeypatch.setattr("screens.app.copy_locally", lambda _: False)
+
+
 @pytest.fixture
 def versions(lab):
     """The suites `qa` and `qa-v2`. Under v2's prompt the model gets `owner` right."""
