@@ -76,7 +76,8 @@ class Gateway(ExitStack):
         thread.start()
         self.callback(thread.join, 60)
         self.callback(stop.set)
-        self._started = listening.wait(60)
+        assert listening.wait(60), "the gateway did not start"
+        self._started = True
         return self
 
     def found_running(self):
