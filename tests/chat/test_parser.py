@@ -113,7 +113,6 @@ def test_any_split_of_the_bytes_gives_the_same_reply(name, places):
 
 
 def test_harmony_split_at_any_byte_or_between_any_chunks():
-    """Field case 4."""
     raw = stream(HARMONY)
     replies = [parse_in_parts(raw, [cut]) for cut in range(len(raw))]
     replies += [parse_reply(stream(HARMONY[:cut], HARMONY[cut:])) for cut in range(len(HARMONY))]
@@ -146,13 +145,11 @@ def test_any_split_of_the_text_gives_the_same_reply(text):
     ],
 )
 def test_reasoning_is_kept_apart_from_the_answer(deltas, reasoning, answer):
-    """Field case 6."""
     reply = parse_reply(stream(*deltas))
     assert (reply.reasoning, reply.answer) == (reasoning, answer)
 
 
 def test_tokens_come_from_usage_or_are_unknown():
-    """Field case 10."""
     assert parse_reply(stream("a", "b", "c", usage={"completion_tokens": 12})).completion_tokens == 12
     for last in ({}, {"usage": {"completion_tokens": 0, "prompt_tokens": 0}}):
         reply = parse_reply(stream("a", "b", "c", **last))
@@ -164,7 +161,6 @@ def test_tokens_come_from_usage_or_are_unknown():
     [({"reasoning": "hm"}, "7"), ("<think>hm</think>\n", "7"), (HARMONY[:-1], "7")],
 )
 def test_first_token_and_first_answer_token(thought, said):
-    """Field case 11."""
     parser = ReplyParser()
     parser.feed(chunk({"role": "assistant", "content": ""}), 0.1)
     parser.feed(chunk(thought), 0.4)

@@ -18,7 +18,6 @@ def hung_run(lab):
 
 
 def test_a_server_whose_manager_was_killed_is_the_holder_until_it_is_stopped(lab):
-    """Field case 3."""
     run = hung_run(lab)
     os.killpg(run.pid, signal.SIGKILL)
     run.wait()

@@ -100,7 +100,6 @@ def test_a_load_that_nobody_waits_for_any_more_does_not_happen(lab, gateway):
 
 
 def test_during_a_run_its_model_is_served_and_the_overlap_is_named_and_untimed(lab, gateway):
-    """Field case 20."""
     lab.model("other")
     gateway.start(wait_seconds=0.2)
     seen = []

@@ -18,7 +18,6 @@ time.sleep(100)
 
 
 def test_thirteen_hung_requests_from_four_nameless_programs_and_then_kill_9(lab):
-    """With field case 19."""
     gateway = lab.gateway()
     asked = [sys.executable, "-S", "-c", NAMELESS, str(lab.gateway_keys["port"])]
     programs = {lab.start([*asked, str(count), json.dumps(chat("!hang"))]).pid: count for count in (4, 3, 3, 3)}

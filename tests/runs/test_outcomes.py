@@ -59,7 +59,6 @@ def test_a_server_that_refuses_a_prompt_as_too_long_makes_a_skip(lab):
 
 
 def test_errors_leave_the_score_and_bound_it(lab):
-    """Field case 14."""
     cases = [case(f"right{n}") for n in range(6)] + [case("wrong", wanted="other"), case("eye", images=[IMAGE])]
     suite = lab.suite("s", [*cases, case("e1", "!status 400"), case("e2", "!status 400")])
     done = lab("run", "fake", suite)
@@ -69,7 +68,6 @@ def test_errors_leave_the_score_and_bound_it(lab):
 
 
 def test_a_wedged_server_is_a_stalled_error_and_the_rest_stay_pending(lab):
-    """Field case 1."""
     lab.server.script = lambda _: Hang()
     done = lab("run", "fake", lab.suite("s", [case("a"), case("b"), case("c")]), "--timeout", 0.3, "--json")
     assert done.status == 1
@@ -85,7 +83,6 @@ def test_a_wedged_server_is_a_stalled_error_and_the_rest_stay_pending(lab):
     "keepalive", [b": ping\n\n", b": keepalive 5/900\n\n", b'data: {"choices":[{"delta":{}}]}\n\n']
 )
 def test_keepalives_are_not_progress(lab, keepalive):
-    """Field case 2."""
     lab.server.script = lambda body: Hang(keepalive) if "stuck" in question_of(body) else obey(body)
     run = lab.json("run", "fake", lab.suite("s", [case("stuck"), case("fine")]), "--timeout", 1, status=1)
     assert outcomes(run) == ["error", "scored"]
@@ -93,7 +90,6 @@ def test_keepalives_are_not_progress(lab, keepalive):
 
 
 def test_a_rising_prefill_count_is_progress(lab):
-    """Field case 2."""
     prefill = [piece for step in range(20) for piece in (b": keepalive %d/20\n\n" % step, 0.1)]
     lab.server.script = lambda _: Say([*prefill, "a"])
     assert lab.json("run", "fake", lab.suite("s", [case("a")]), "--timeout", 1.5)["score"] == 1
@@ -105,7 +101,7 @@ def test_a_reply_that_never_ends_meets_the_total_limit(lab):
 
 
 def test_wrong_empty_and_out_of_budget_answers_score_zero_and_are_counted_apart(lab):
-    """Field case 5: running out of budget is never an abstention."""
+    """Running out of budget is never an abstention."""
     replies = {
         "thinker": Say([{"reasoning": "The evidence does not say"}, {"content": None}], finish="length"),
         "mute": Say([""]),
@@ -119,7 +115,6 @@ def test_wrong_empty_and_out_of_budget_answers_score_zero_and_are_counted_apart(
 
 
 def test_checks_never_see_a_draft_in_the_reasoning(lab):
-    """Field case 6."""
     lab.server.script = lambda _: Say(["<think>It is Paris.</think>", "Lyon"])
     suite = lab.suite("s", [case("a", checks=[{"kind": "contains", "value": "Paris"}])])
     assert lab.json("run", "fake", suite)["score"] == 0
@@ -127,7 +122,6 @@ def test_checks_never_see_a_draft_in_the_reasoning(lab):
 
 
 def test_a_prompt_that_the_server_cut_is_an_error(lab):
-    """Field case 8."""
     lab.server.script = lambda _: Say("a", usage={"prompt_tokens": 2048})
     long = case("a", prompt="The ledger of the harbour lists eleven ships. " * 1600)
     run = lab.json("run", "fake", lab.suite("s", [long, case("b", wanted="a")]), status=1)
@@ -161,7 +155,6 @@ def test_a_server_that_is_down_is_named(lab):
 
 @pytest.mark.parametrize("enforces", [True, False])
 def test_a_schema_is_validated_here_and_the_run_records_whether_the_server_enforced_it(lab, enforces):
-    """Field case 7."""
     lab.server.script = lambda body: '{"zq": "kx7"}' if enforces and "hello" in question_of(body) else '{"n": "one"}'
     schema = {"type": "object", "properties": {"n": {"type": "integer"}}}
     run = lab.json("run", "fake", lab.suite("s", [case("a", json_schema=schema, checks=[{"kind": "json"}])]))

@@ -28,7 +28,6 @@ def run_until_case_four(lab):
     [(signal.SIGKILL, -9, "abandoned"), (signal.SIGTERM, 1, "client_closed"), (signal.SIGINT, 1, "client_closed")],
 )
 def test_killed_during_case_four_of_ten(lab, which, status, last_request):
-    """Field case 17."""
     process = run_until_case_four(lab)
     process.send_signal(which)
     assert process.wait(60) == status
@@ -82,7 +81,6 @@ def test_resume_sends_only_the_errors(lab):
     [({"weights": "other"}, "weights (fake → other)"), ({"inject_schema": True}, "profile (inject_schema)")],
 )
 def test_resume_is_refused_when_the_alias_has_changed(lab, keys, named):
-    """Field case 18."""
     lab.json("run", "fake", lab.suite("s", [case("a", "!status 400")]), status=1)
     lab.model("fake", **keys)
     done = lab("resume", 1)

@@ -51,7 +51,7 @@ def test_claims_that_hold(lab):
     ("key", "said"),
     [
         ("enforces_schema", "✗ schema    the schema was ignored"),
-        ("multimodal", "✗ images    images are ignored"),  # Field case 9.
+        ("multimodal", "✗ images    images are ignored"),
         ("tools", "✗ tools     no tool was called"),
         ("responses_api", "✗ responses HTTP 404"),
     ],

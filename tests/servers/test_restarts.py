@@ -70,7 +70,6 @@ def test_the_gateway_gives_up_when_restarts_bring_no_progress(lab, gateway):
 
 
 def test_a_trial_behind_another_clients_prefill_does_not_stall_and_names_that_client(lab, gateway):
-    """With field case 20."""
     prefilled = threading.Event()
 
     def one_at_a_time(body):

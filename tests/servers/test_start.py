@@ -64,7 +64,6 @@ def test_a_command_that_turns_out_to_listen_widely_is_ended(lab, monkeypatch):
 
 
 def test_a_missing_adapter_is_refused_before_launch_and_a_real_one_is_stored_by_digest(lab, tmp_path):
-    """Field case 21."""
     lab.model("tuned", runtime="command", command=[*SCRIPTED_COMMAND, "{adapter}"], adapter="lora.safetensors")
     suite = lab.suite("s", [case("a")])
     refused = lab("run", "tuned", suite)
