@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import settings
 
 from tests.support.lab import Lab
 from tests.support.scripted import ScriptedServer
+
+# The same examples on every machine, and no failure for being on a busy one.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

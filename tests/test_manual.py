@@ -1,7 +1,6 @@
 """The manual names all that there is, and points at nothing that is not."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,8 @@ from console.store.db import open_store
 from console.suites.catalog import suite_files
 from console.suites.load import load_suite
 from console.suites.schema import CaseTable, SuiteTable
+from tests.support.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

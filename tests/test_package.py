@@ -1,11 +1,10 @@
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
-ROOT = Path(__file__).parents[1]
+from tests.support.paths import ROOT
 
 
 def test_the_wheel_runs_a_shipped_suite_outside_the_checkout(lab, tmp_path):

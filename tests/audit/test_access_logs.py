@@ -1,17 +1,14 @@
 import gzip
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.audit.logs import stream
 from console.audit.logs.subject import audit_logs
+from tests.support.records import gin
 
 MLX = '127.0.0.1 - - [04/Mar/2026 10:15:02] "POST /v1/chat/completions HTTP/1.1" 200 -'
-
-
-def gin(status=200, took="2.7s", client="127.0.0.1", path="/api/chat"):
-    return f'[GIN] 2026/03/04 - 10:15:02 | {status} | {took:>13} | {client:>15} | POST     "{path}"'
 
 
 def uvicorn(client="127.0.0.1:52114", status="200 OK"):
@@ -117,7 +114,6 @@ def test_what_is_no_log_has_no_verdicts(tmp_path, text):
     assert "JSON Lines" in subject.problem
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(st.sampled_from([200, 204, 404, 499, 500]) | st.binary(max_size=40), min_size=1, max_size=30),
     st.integers(1, 400),

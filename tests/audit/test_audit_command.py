@@ -4,8 +4,9 @@ from click.testing import CliRunner
 
 from console.cli.commands.audit import audit
 from console.errors import LabError
+from tests.support.records import gin
 
-LINE = '[GIN] 2026/03/04 - 10:15:02 | 499 |         1m45s |       127.0.0.1 | POST     "/api/\x1b]0;chat"\n'
+LINE = gin(499, "1m45s", path="/api/\x1b]0;chat") + "\n"
 
 
 def write(path, text):

@@ -3,14 +3,13 @@ import tracemalloc
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.audit.logs import fields, ledger, stream
 from console.audit.logs.subject import audit_logs
 
 SHA = "3f" * 32
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
 def audit(folder, *records):
@@ -143,7 +142,6 @@ def test_memory_does_not_grow_with_open_ids_or_distinct_clients(tmp_path, monkey
     assert peak < 2**20
 
 
-@quick
 @given(st.lists(st.tuples(st.booleans(), st.text(max_size=2)), max_size=40), st.integers(1, 2000), st.integers(0, 9))
 def test_pairing_equals_plain_counting(tmp_path_factory, events, block_bytes, ids_in_memory):
     records = [use(name) if starts else result(name) for starts, name in events]
@@ -165,7 +163,6 @@ _values = st.recursive(
 )
 
 
-@quick
 @given(st.lists(st.dictionaries(_keys, _values, max_size=4), min_size=1, max_size=5))
 def test_any_objects_can_be_audited_and_reported(tmp_path_factory, records):
     subject = audit(tmp_path_factory.mktemp("logs"), *records)

@@ -6,7 +6,9 @@ import os
 import httpx
 import pytest
 
+from tests.support.gateway import chat
 from tests.support.lab import case, eventually
+from tests.support.records import earlier_row
 
 QUESTIONS = ("denominator", "holder", "witness", "falsifiable")
 REPLY_OF_B = "(select reply from requests where label = 's/b')"
@@ -28,9 +30,8 @@ def verdicts(found):
 
 
 def ask(lab, text, client="editor"):
-    body = {"model": "fake", "messages": [{"role": "user", "content": text}]}
     httpx.post(
-        f"{lab.url}/chat/completions", json=body, headers={"X-Lab-Client": client}, trust_env=False
+        f"{lab.url}/chat/completions", json=chat(text), headers={"X-Lab-Client": client}, trust_env=False
     ).raise_for_status()
 
 
@@ -133,8 +134,7 @@ def test_a_changed_file_is_listed_and_its_bytes_come_back(ran):
 
 
 def test_an_imported_run_is_reported_for_what_it_is(ran):
-    row = {"timestamp": "2026-08-19T10:15:00", "model": "m", "benchmark": "b", "test": "t", "quality_score": 1}
-    (ran.folder / "old.jsonl").write_text(json.dumps(row) + "\n")
+    (ran.folder / "old.jsonl").write_text(json.dumps(earlier_row("t")) + "\n")
     ran.json("import", "old.jsonl")
     assert verdicts(checks(ran)) == ["partial"] * 4
     assert verdicts(checks(ran, "--run", 3)) == ["partial", "absent", "absent", "partial"]

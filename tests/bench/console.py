@@ -10,6 +10,7 @@ import orjson
 from tests.bench.harness import LAB, Bench, cpu_share, percentile_95, row
 from tests.bench.startup import FULL_FRAME, first_frame
 from tests.bench.stores import fill, traffic
+from tests.support.gateway import chat
 from tests.support.terminal import Terminal
 
 SMALL, LARGE = (100, 1_000), (2_000, 1_000_000)
@@ -26,7 +27,7 @@ def _key_to_paint(terminal):
 
 
 def _arrival_to_screen(bench, terminal):
-    body = orjson.dumps({"model": "fake", "messages": [{"role": "user", "content": "!hang"}]})
+    body = orjson.dumps(chat("!hang"))
     seconds = []
     for _ in range(60):
         name = os.urandom(3).hex()

@@ -4,6 +4,7 @@ import json
 
 from tests.bench.harness import LAB, Bench, echo_rows, row
 from tests.bench.startup import FULL_FRAME
+from tests.support.records import earlier_row
 from tests.support.terminal import Terminal
 
 _COMMANDS = (
@@ -33,10 +34,7 @@ _KEYS = {
 
 def _seconds(bench, cases):
     bench.cost(LAB, "run", "fake", bench.cases(echo_rows(cases)), "--concurrency", 8)
-    earlier = {"timestamp": "2026-08-19T10:15:00", "model": "old", "benchmark": "b", "quality_score": 1}
-    (bench.folder / "earlier.jsonl").write_text(
-        "".join(json.dumps(earlier | {"test": f"t{n}"}) + "\n" for n in range(cases))
-    )
+    (bench.folder / "earlier.jsonl").write_text("".join(json.dumps(earlier_row(f"t{n}")) + "\n" for n in range(cases)))
     seconds = {"`lab rerun 1`": bench.cost(LAB, "rerun", 1).seconds}
     with Terminal(LAB) as terminal:
         terminal.seconds_until(*FULL_FRAME)

@@ -3,9 +3,10 @@
 import json
 import os
 import subprocess
-from pathlib import Path
 
-_ENVIRONMENTS = Path(__file__).parents[2] / ".tools" / "peers"
+from tests.support.paths import ROOT
+
+_ENVIRONMENTS = ROOT / ".tools" / "peers"
 _PACKAGES = {"inspect": ["inspect-ai", "openai"], "lm-eval": ["lm-eval[api]"], "litellm": ["litellm[proxy]"]}
 _LOCAL_ONLY = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
 OFFLINE = {

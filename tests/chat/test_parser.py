@@ -7,14 +7,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.chat.parser import ReplyParser, parse_reply
 
 WIRE = Path(__file__).parents[1] / "wire"
 NAMES = sorted(path.stem for path in WIRE.glob("*.http"))
-SEEDED = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 HARMONY = "<|channel|>analysis<|message|>maybe 5<|end|><|start|>assistant<|channel|>final<|message|>7"
 
 
@@ -105,7 +104,6 @@ def test_prefill_progress(name, prefill):
     assert parser.prefill == prefill
 
 
-@SEEDED
 @given(st.sampled_from(NAMES), st.lists(st.floats(0, 1), max_size=30))
 def test_any_split_of_the_bytes_gives_the_same_reply(name, places):
     raw, status = recorded(name)
@@ -123,7 +121,6 @@ def test_harmony_split_at_any_byte_or_between_any_chunks():
 MARKERS = ["<|channel|>", "<|start|>", "<|message|>", "<|end|>", "<|call|>", "<think>", "</think>", "final", " to=f"]
 
 
-@SEEDED
 @given(st.lists(st.sampled_from([*MARKERS, "<", "<|", "a", " ", "\n", "é"]), max_size=14).map("".join))
 def test_any_split_of_the_text_gives_the_same_reply(text):
     assert parse_reply(stream(*text)) == parse_reply(stream(text))
@@ -224,7 +221,6 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.text(max_size=4)
 SHAPES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3))
 
 
-@SEEDED
 @given(st.dictionaries(KEYS, SHAPES, max_size=3))
 def test_json_of_any_shape_without_a_finish_is_an_error_and_no_crash(payload):
     reply = parse_reply(b"data: " + json.dumps(payload).encode())

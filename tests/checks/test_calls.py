@@ -1,9 +1,9 @@
 import pytest
 
 from console.checks.base import Answer, Call
-from console.checks.catalog import decode_checks, encode_checks, parse_check
 from console.checks.grading import grade
 from console.errors import LabError
+from tests.support.checks import stored_check
 
 READ = Call("GET", "/order", None, 200)
 PAY = Call("POST", "/refunds", {"cents": 1}, 201)
@@ -11,7 +11,7 @@ NEEDED = [{"request": ["GET /order", "GET /orders"]}, {"request": "POST /refunds
 
 
 def check(**keys):
-    return decode_checks(encode_checks([parse_check({"kind": "calls", **keys}, "test")]))[0]
+    return stored_check({"kind": "calls", **keys})
 
 
 def judge(*calls, **keys):

@@ -1,9 +1,10 @@
 import pytest
 
 from console.checks.base import Answer
-from console.checks.catalog import decode_checks, encode_checks, parse_check
+from console.checks.catalog import parse_check
 from console.checks.grading import grade
 from console.errors import LabError
+from tests.support.checks import stored_check
 
 CITATIONS = {"kind": "citations", "needs": ["ticket-4127.txt", "hold_times.yaml"], "allows": ["old-guide.md"]}
 TWELVE = {"kind": "number", "value": "12", "required": True, "metric": "answer_correct"}
@@ -11,8 +12,7 @@ BOTH = "ticket-4127.txt, hold_times.yaml"
 
 
 def judge(text, tables=(TWELVE, CITATIONS), *, cut_off=False):
-    checks = decode_checks(encode_checks(parse_check(table, "test") for table in tables))
-    return grade(checks, Answer(text), cut_off=cut_off)
+    return grade([stored_check(table) for table in tables], Answer(text), cut_off=cut_off)
 
 
 @pytest.mark.parametrize(

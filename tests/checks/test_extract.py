@@ -1,12 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.checks.extract import MAX_JSON_DEPTH, code_in, json_in
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),
@@ -79,13 +78,11 @@ def test_huge_replies_end(unit):
     assert len(code_in(reply)) <= len(reply)
 
 
-@SEEDED
 @given(OBJECTS, st.sampled_from(["%s", "Here [1]: %s. Done.", "Sure:\n```json\n%s\n```"]), st.sampled_from([None, 2]))
 def test_any_object_comes_back_from_any_wrapping(value, wrapping, indent):
     assert json_in(wrapping % json.dumps(value, indent=indent, ensure_ascii=False)) == value
 
 
-@SEEDED
 @given(OBJECTS, st.data())
 def test_no_part_of_a_cut_object_is_taken_for_the_answer(value, data):
     text = json.dumps(value)

@@ -1,12 +1,12 @@
 import pytest
 
 from console.checks.base import Answer
-from console.checks.catalog import decode_checks, encode_checks, parse_check
 from console.errors import LabError
+from tests.support.checks import stored_check
 
 
 def judge(text, **keys):
-    return decode_checks(encode_checks([parse_check({"kind": "format", **keys}, "here")]))[0].judge(Answer(text))
+    return stored_check({"kind": "format", **keys}).judge(Answer(text))
 
 
 @pytest.mark.parametrize(

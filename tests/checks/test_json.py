@@ -2,22 +2,22 @@ import json
 import socket
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.checks import patterns, schemas
 from console.checks.base import Answer, CannotJudge
-from console.checks.catalog import decode_checks, encode_checks, parse_check
 from console.checks.grading import grade
 from console.errors import LabError
 from console.suites.load import load_suite
+from tests.support.checks import stored_check
 
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 ENDLESS = "^(a|aa)+$"
 
 
 def stored(**keys):
-    return decode_checks(encode_checks([parse_check({"kind": "json", **keys}, "here")]))[0]
+    return stored_check({"kind": "json", **keys})
 
 
 def judge(value, **keys):
@@ -59,7 +59,6 @@ def test_paths():
         assert judge(value, expect={path: {"null": True}}).reason.startswith(f"{path} is missing")
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=6))
 def test_unordered_with_a_tolerance_agrees_with_sorting(pairs):
     wanted, found = [a for a, _ in pairs], [b for _, b in pairs]

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from console.checks.base import Answer
-from console.checks.catalog import decode_checks, encode_checks, parse_check
 from console.errors import LabError
+from tests.support.checks import stored_check
 
 REPOSITORY = {
     "shop/tax.py": "def tax(cents):\n    return cents // 10\n\n\ndef label():\n    return 'VAT'\n",
@@ -40,7 +40,7 @@ FIX = edit("// 10", "// 5")
 def check(**keys):
     table = {"kind": "patch", "repository": REPOSITORY, "hidden_tests": {"hidden_tests.py": HIDDEN}}
     table |= {"reference": [FIX], "targeted": [TARGETED], "passing": [PASSING]}
-    return decode_checks(encode_checks([parse_check(table | keys, "here")]))[0]
+    return stored_check(table | keys)
 
 
 def judge(*edits, needs_change=True, **keys):

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from console.checks.base import Answer
-from console.checks.catalog import decode_checks, encode_checks, parse_check
+from console.checks.catalog import parse_check
 from console.errors import LabError
 from console.sources import Sources
+from tests.support.checks import as_stored
 
 SOURCE = "Orrin’s striker has 14 goals\nin 9.5 matches. The line is -3 for Orrin. The pitch is dry." + " Rain" * 61
 
@@ -14,7 +15,7 @@ def stored(folder, decisive):
     (folder / "notes.txt").write_text(SOURCE, encoding="utf-8")
     check = parse_check({"kind": "quotes", "source": "notes.txt", "decisive": decisive}, "here", Sources(folder))
     (folder / "notes.txt").unlink()
-    return decode_checks(encode_checks([check]))[0]
+    return as_stored(check)
 
 
 @pytest.mark.parametrize(

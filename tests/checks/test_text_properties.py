@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.checks.base import Answer
@@ -26,10 +26,8 @@ REPLIES = st.builds(
     st.sampled_from([" ", ""]),
     st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=3), max_size=25),
 )
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
-@seeded
 @given(REPLIES)
 def test_any_reply_gets_one_printable_verdict_from_a_stored_check(text):
     for check, stored in zip(CHECKS, decode_checks(encode_checks(CHECKS)), strict=True):
@@ -40,7 +38,6 @@ def test_any_reply_gets_one_printable_verdict_from_a_stored_check(text):
         assert grade([stored], Answer(text)) == result
 
 
-@seeded
 @given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["{}", "#### {:,}", "So it is **{:,}** in 3 days."]))
 def test_a_number_is_read_back_and_its_neighbour_is_not(value, form):
     check = parse_check({"kind": "number", "value": str(value)}, "test")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from console.paths import ASSETS
 from tests.support.lab import case
+from tests.support.paths import RED_IMAGE
 from tests.support.pupils import ids, numbered, sit
 
 CONTRACT = "Say what you know.\nWhat is absent is unknown."
@@ -115,7 +115,7 @@ def test_where_the_checks_differ_the_offer_puts_both_sides_under_the_same(lab):
 
 
 def test_included_cases_pair_and_the_rest_are_counted_with_why(lab):
-    lab.suite("s", [*numbered(4), case("eye", images=[ASSETS / "probes" / "red.png"])])
+    lab.suite("s", [*numbered(4), case("eye", images=[RED_IMAGE])])
     lab.suite("other", numbered(2, "o"))
     sit(lab, lab.suite("all", include=["s", "other"]))
     sit(lab, "s", model="new", errs={"c0"})

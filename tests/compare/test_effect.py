@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -87,7 +87,6 @@ _DIFFERENCE = st.sampled_from([-1, -0.5, -0.01, 0, 0.01, 1 / 3, 1])
 _CATEGORY = st.lists(st.tuples(_DIFFERENCE, st.integers(1, 9)), min_size=1, max_size=3)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
 @given(st.lists(_CATEGORY, min_size=1, max_size=3), st.integers(1, 8))
 def test_the_interval_never_collapses_or_contradicts_the_verdict(runs, one_of):
     categories = [[each for each, times in category for _ in range(times)] for category in runs]

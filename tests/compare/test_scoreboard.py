@@ -2,10 +2,10 @@
 
 from console.compare.scoreboard import model_entries, scoreboard
 from console.compare.versions import OtherVersion, other_version, suite_diff
-from console.paths import ASSETS
 from console.runs.records import category_scores_sql
 from console.suites.load import load_suite
 from tests.support.lab import case
+from tests.support.paths import RED_IMAGE
 from tests.support.pupils import numbered, sit
 
 
@@ -45,7 +45,7 @@ def test_chosen_cases_a_broken_run_and_old_replies_rescored_displace_nothing(lab
 
 def test_models_are_ranked_only_on_categories_that_all_of_them_ran(lab):
     lab.model("eyes", multimodal=True)
-    suite = lab.suite("s", [*numbered(4), case("eye", category="vision", images=[ASSETS / "probes" / "red.png"])])
+    suite = lab.suite("s", [*numbered(4), case("eye", category="vision", images=[RED_IMAGE])])
     sit(lab, suite, fails={"c0"})
     sit(lab, suite, model="eyes", fails={"eye"})
     (board,) = lab.json("scoreboard")

@@ -1,11 +1,11 @@
 """A small canvas for the suites' pictures: smooth edges, Pillow's own font, few colours."""
 
 import math
-from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-SUITES = Path(__file__).parents[2] / "suites"
+from console.paths import SHIPPED_SUITES
+
 INK = "#1c2128"
 # Pillow does not smooth shapes, so all is drawn larger and then reduced.
 SCALE = 3
@@ -44,7 +44,7 @@ class Sketch:
         self.image.paste(Image.blend(self.image, Image.new("RGB", self.image.size, colour), share))
 
     def save(self, suite, name):
-        path = SUITES / suite / "images" / f"{name}.png"
+        path = SHIPPED_SUITES / suite / "images" / f"{name}.png"
         path.parent.mkdir(exist_ok=True)
         self.image.reduce(SCALE).quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 

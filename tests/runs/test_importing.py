@@ -6,11 +6,7 @@ from hashlib import sha256
 import pytest
 
 from tests.support.pupils import numbered, sit
-
-
-def row(test, score=1, **keys):
-    usual = {"timestamp": "2026-08-19T10:15:00+02:00", "model": "old", "benchmark": "hallucination"}
-    return usual | {"test": test, "quality_score": score} | keys
+from tests.support.records import earlier_row
 
 
 def write(lab, name, rows):
@@ -36,7 +32,7 @@ def trials(lab):
     ],
 )
 def test_only_a_models_own_answer_is_scored(lab, keys, outcome):
-    (run,) = lab.json("import", write(lab, "f", [row("a"), row("b") | keys]))
+    (run,) = lab.json("import", write(lab, "f", [earlier_row("a"), earlier_row("b") | keys]))
     assert run["counts"][outcome] == 1 + (outcome == "scored")
     assert run["score"] == (0.5 if outcome == "scored" else 1)
     assert run["status"] == ("incomplete" if outcome == "error" else "complete")
@@ -45,8 +41,12 @@ def test_only_a_models_own_answer_is_scored(lab, keys, outcome):
 
 def test_an_imported_run_is_read_truthfully(lab):
     timed = {"ttft_seconds": 0.4, "model_latency": 2, "tokens_per_second": 31, "metrics": {"f1": 0.5, "note": "x"}}
-    skip = row("capability-skip", None, benchmark="vision", supported=False, skip_reason="text only")
-    path = write(lab, "20260819-101500-old-practical", [row("a", output="I cannot tell.", **timed), row("a", 0), skip])
+    skip = earlier_row("capability-skip", None, benchmark="vision", supported=False, skip_reason="text only")
+    path = write(
+        lab,
+        "20260819-101500-old-practical",
+        [earlier_row("a", output="I cannot tell.", **timed), earlier_row("a", 0), skip],
+    )
     lab.json("import", path)
     content = path.read_bytes()
     path.unlink()
@@ -67,8 +67,8 @@ def test_an_imported_run_is_read_truthfully(lab):
 
 
 def test_the_same_rows_are_never_added_twice(lab):
-    rows = [row("a"), row("a"), row("b", 0)]
-    other = [row("a", timestamp="2026-08-20T10:00:00Z")]
+    rows = [earlier_row("a"), earlier_row("a"), earlier_row("b", 0)]
+    other = [earlier_row("a", timestamp="2026-08-20T10:00:00Z")]
     first = lab.json("import", write(lab, "f", rows[:2]), write(lab, "copy", rows[:2]))
     assert lab.json("import", "f.jsonl") == first
     (grown,) = lab.json("import", write(lab, "f", rows))
@@ -81,16 +81,22 @@ def test_the_same_rows_are_never_added_twice(lab):
 
 
 def test_another_file_that_shares_a_row_is_another_run(lab):
-    runs = lab.json("import", write(lab, "f", [row("a"), row("b")]), write(lab, "g", [row("a"), row("b", 0)]))
+    runs = lab.json(
+        "import",
+        write(lab, "f", [earlier_row("a"), earlier_row("b")]),
+        write(lab, "g", [earlier_row("a"), earlier_row("b", 0)]),
+    )
     assert [(run["counts"]["scored"], run["score"]) for run in runs] == [(2, 1), (2, 0.5)]
 
 
 def test_versions_stay_apart_from_each_other_and_from_our_own(lab):
-    plain = [row(f"c{number}", 0) for number in range(6)]
-    v2 = [row(f"c{number}", prompt_version="hallucination-v2") for number in range(6)]
+    plain = [earlier_row(f"c{number}", 0) for number in range(6)]
+    v2 = [earlier_row(f"c{number}", prompt_version="hallucination-v2") for number in range(6)]
     lab.json("import", write(lab, "f", plain))
     lab.json("import", write(lab, "f", plain + v2))
-    lab.json("import", write(lab, "g", [each | {"model": "new"} for each in v2] + [row("eye", None, model="new")]))
+    lab.json(
+        "import", write(lab, "g", [each | {"model": "new"} for each in v2] + [earlier_row("eye", None, model="new")])
+    )
     sit(lab, lab.suite("hallucination", numbered(6)), model="old")
     boards = {board["suite"]: [each["run"]["id"] for each in board["entries"]] for board in lab.json("scoreboard")}
     assert boards == {"hallucination": [4], "imported:hallucination": [1], "imported:hallucination-v2": [3, 2]}
@@ -107,15 +113,15 @@ def test_versions_stay_apart_from_each_other_and_from_our_own(lab):
     [
         ('{"timestamp": "2026', "not JSON"),
         ("[1]", "not an object"),
-        (json.dumps(row("b", 7.5)), "quality_score"),
-        (json.dumps(row("b", float("nan"))), "quality_score"),
-        (json.dumps(row("b", timestamp="yesterday")), "timestamp"),
+        (json.dumps(earlier_row("b", 7.5)), "quality_score"),
+        (json.dumps(earlier_row("b", float("nan"))), "quality_score"),
+        (json.dumps(earlier_row("b", timestamp="yesterday")), "timestamp"),
         (json.dumps({"timestamp": "2026-08-19", "model": "m", "benchmark": "b"}), "'test' is missing"),
     ],
 )
 def test_a_bad_line_is_named_and_nothing_is_imported(lab, line, cause):
-    (lab.folder / "bad.jsonl").write_text(f"{json.dumps(row('z'))}\n\n{line}\n")
-    refused = lab("import", write(lab, "good", [row("a")]), "bad.jsonl")
+    (lab.folder / "bad.jsonl").write_text(f"{json.dumps(earlier_row('z'))}\n\n{line}\n")
+    refused = lab("import", write(lab, "good", [earlier_row("a")]), "bad.jsonl")
     assert (refused.status, trials(lab)) == (2, 0)
     assert "bad.jsonl, line 3" in refused.err
     assert cause in refused.err

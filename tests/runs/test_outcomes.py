@@ -7,19 +7,13 @@ import time
 
 import pytest
 
-from console.paths import ASSETS
-from tests.support.lab import case
+from tests.support.lab import case, outcomes
+from tests.support.paths import RED_IMAGE
 from tests.support.scripted import Hang, Refuse, Say, obey, question_of
-
-IMAGE = ASSETS / "probes" / "red.png"
-
-
-def outcomes(run):
-    return [trial["outcome"] for trial in run["trials"]]
 
 
 def test_a_skip_sends_nothing_and_costs_no_score(lab):
-    run = lab.json("run", "fake", lab.suite("s", [case("a"), case("b"), case("c"), case("eye", images=[IMAGE])]))
+    run = lab.json("run", "fake", lab.suite("s", [case("a"), case("b"), case("c"), case("eye", images=[RED_IMAGE])]))
     assert run["status"] == "complete"
     assert run["counts"] == {"planned": 4, "scored": 3, "skipped": 1, "unavailable": 0, "error": 0, "pending": 0}
     assert run["score"] == 1.0
@@ -30,16 +24,16 @@ def test_a_skip_sends_nothing_and_costs_no_score(lab):
 
 def test_an_image_reaches_a_multimodal_model_even_after_its_file_has_gone(lab, tmp_path):
     lab.model("eyes", multimodal=True)
-    image = shutil.copy(IMAGE, tmp_path)
+    image = shutil.copy(RED_IMAGE, tmp_path)
     assert lab.json("run", "fake", lab.suite("s", [case("eye", images=[image])]))["counts"]["skipped"] == 1
-    (tmp_path / IMAGE.name).unlink()
+    (tmp_path / RED_IMAGE.name).unlink()
     assert lab.json("rerun", 1, "--model", "eyes")["score"] == 1
     assert lab.server.bodies[0]["messages"][0]["content"][0]["image_url"]["url"].startswith("data:image/png;base64,iVB")
 
 
 def test_a_run_of_nothing_but_skips_loads_and_downloads_nothing(lab):
     lab.model("big", runtime="mlx-lm", weights="nobody/never-downloaded")
-    done = lab("run", "big", lab.suite("s", [case("eye", images=[IMAGE]), case("api", api="responses")]))
+    done = lab("run", "big", lab.suite("s", [case("eye", images=[RED_IMAGE]), case("api", api="responses")]))
     assert done.status == 0
     assert "0 of 2, 1 skipped, 1 unavailable · every case was skipped" in done.out
     assert lab.rows("select * from servers") == lab.rows("select * from tickets") == []
@@ -59,7 +53,7 @@ def test_a_server_that_refuses_a_prompt_as_too_long_makes_a_skip(lab):
 
 
 def test_errors_leave_the_score_and_bound_it(lab):
-    cases = [case(f"right{n}") for n in range(6)] + [case("wrong", wanted="other"), case("eye", images=[IMAGE])]
+    cases = [case(f"right{n}") for n in range(6)] + [case("wrong", wanted="other"), case("eye", images=[RED_IMAGE])]
     suite = lab.suite("s", [*cases, case("e1", "!status 400"), case("e2", "!status 400")])
     done = lab("run", "fake", suite)
     assert done.status == 1

@@ -7,8 +7,7 @@ import threading
 import pytest
 
 from console import __version__
-from console.device.queue import join_queue
-from console.store.writers import writing_as
+from tests.support.holding import job_in_queue
 from tests.support.lab import case, eventually
 from tests.support.scripted import Hang, Refuse, obey, question_of
 
@@ -138,8 +137,7 @@ def test_ctrl_c_on_a_matrix_stops_every_run_and_the_server_that_they_shared(lab)
 def test_a_run_names_the_weights_that_the_job_before_it_left(lab):
     (weights := lab.folder / "model.gguf").write_bytes(b"one")
     lab.model("own", runtime="command", weights="model.gguf")
-    with writing_as(lab.store, "job", "trainer") as trainer:
-        join_queue(lab.store, trainer, "local", "job")
+    with job_in_queue(lab):
         process = lab.spawn("run", "own", lab.suite("s", [case("a")]))
         eventually(lambda: lab.rows("select 1 from runs where phase like 'waiting%'"))
         weights.write_bytes(b"two")

@@ -6,9 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
@@ -16,8 +14,9 @@ import pytest
 from console.sandbox import run
 from console.sandbox.run import NoSandbox, run_job
 from console.sandbox.watch import Limits
-
-PROJECT = Path(__file__).parents[2]
+from tests.support.holding import is_running
+from tests.support.lab import eventually
+from tests.support.paths import ROOT
 
 
 def sandboxed(code, **limits):
@@ -26,14 +25,6 @@ def sandboxed(code, **limits):
 
 def refused(code):
     return sandboxed(code).result["failure"].startswith("PermissionError")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def test_ordinary_code_has_the_standard_library_threads_and_its_folder():
@@ -56,7 +47,7 @@ def test_files_outside_cannot_be_read_or_changed(tmp_path):
     before = private.stat()
     for attempt in [
         f"open({str(private)!r}).read()",
-        f"open({str(PROJECT / 'pyproject.toml')!r}).read()",
+        f"open({str(ROOT / 'pyproject.toml')!r}).read()",
         f"os.listdir({str(tmp_path)!r})",
         f"os.symlink({str(private)!r}, 'link'); open('link').read()",
         f"open({str(tmp_path / 'new')!r}, 'w')",
@@ -162,18 +153,11 @@ def test_the_code_ends_when_the_lab_is_killed(tmp_path):
     script = (
         f"from console.sandbox.run import *; run_job('program', dict(readings=[[{code!r}]], tests=''), {{}}, Limits())"
     )
-    with subprocess.Popen([sys.executable, "-c", script], cwd=PROJECT, env=os.environ | {"TMPDIR": tmp_path}) as lab:
-        wait_until(lambda: list(tmp_path.glob("*/started")))
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"TMPDIR": tmp_path}) as lab:
+        eventually(lambda: list(tmp_path.glob("*/started")))
         [child] = psutil.Process(lab.pid).children()
         lab.send_signal(signal.SIGKILL)
-
-    def ended():
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert wait_until(ended)
+    eventually(lambda: not is_running(child.pid))
 
 
 def test_threads_get_their_own_results():

@@ -10,8 +10,10 @@ import pytest
 
 from console.live.suites import editable_suite
 from console.suites.catalog import find_suite
+from tests.support.gateway import chat
 from tests.support.lab import case
 from tests.support.pilot import console
+from tests.support.records import gin
 from tests.support.scripted import Say, obey, question_of
 
 
@@ -21,9 +23,8 @@ async def ask(lab):
     async with httpx.AsyncClient(trust_env=False, timeout=100) as client:
 
         def ask(text, name="editor"):
-            body = {"model": "fake", "messages": [{"role": "user", "content": text}]}
             return asyncio.ensure_future(
-                client.post(f"{lab.url}/chat/completions", json=body, headers={"X-Lab-Client": name})
+                client.post(f"{lab.url}/chat/completions", json=chat(text), headers={"X-Lab-Client": name})
             )
 
         yield ask
@@ -95,9 +96,7 @@ async def test_editing_a_suite_validates_it(lab, monkeypatch):
 
 
 async def test_the_audit_shows_a_broken_cell_and_takes_a_log(one_run):
-    (one_run.folder / "server.log").write_text(
-        '[GIN] 2026/03/04 - 10:15:02 | 500 | 1m45s | 127.0.0.1 | POST "/api/chat"\n' * 2
-    )
+    (one_run.folder / "server.log").write_text((gin(500, "1m45s") + "\n") * 2)
     async with console((120, 40)) as operator:
         await operator.presses("6", sees="✓ holds")
         assert "broken" not in operator.screen

@@ -9,16 +9,16 @@ import threading
 import psutil
 import pytest
 
-from console.paths import ASSETS
 from console.registry.load import load_registry
 from console.servers.health import check_health
 from tests.support.gateway import chat
 from tests.support.holding import is_running, job_in_queue, loaded, servers
 from tests.support.lab import SCRIPTED_COMMAND, eventually
+from tests.support.paths import RED_IMAGE
 from tests.support.scripted import Hang, Refuse, Say, Until
 
 CLAIMS = {"enforces_schema": True, "multimodal": True, "tools": True, "responses_api": True}
-RED = base64.b64encode((ASSETS / "probes" / "red.png").read_bytes()).decode()
+RED = base64.b64encode(RED_IMAGE.read_bytes()).decode()
 
 
 def able(body):

@@ -9,7 +9,7 @@ from console.servers.probe import FRUITLESS_RESTARTS
 from console.traffic.recorder import Flight, Patience, _credit_waiting
 from tests.support.gateway import chat
 from tests.support.holding import restarts, servers
-from tests.support.lab import case, eventually
+from tests.support.lab import case, eventually, outcomes
 from tests.support.scripted import Say, Until, obey, question_of
 
 
@@ -17,10 +17,6 @@ from tests.support.scripted import Say, Until, obey, question_of
 def own(lab, monkeypatch):
     monkeypatch.setattr(line, "_RETRY_WAITS", (0.01,))
     lab.model("own", runtime="command")
-
-
-def outcomes(run):
-    return [trial["outcome"] for trial in run["trials"]]
 
 
 def test_a_run_goes_on_past_cases_that_crash_its_server(lab):

@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from console.checks.base import Answer
@@ -198,7 +198,6 @@ _pieces = st.sampled_from(["{{ 7 * 7 }}", "{% raw %}", '"', ",", ";", "\t", "|",
 _prompts = st.lists(st.lists(_pieces, max_size=6).map(lambda pieces: f"<{''.join(pieces)}>"), min_size=1, max_size=5)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(
     _prompts, st.sampled_from(",;\t"), st.sampled_from(["{{ prompt }}", "{{ prompt ~ '' }}", "{{ prompt }}{{ '' }}"])
 )

@@ -4,15 +4,15 @@ import gzip
 import json
 import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from console.checks.base import Answer
 from console.checks.grading import grade
 from console.suites.load import load_suite
+from tests.support.paths import ROOT
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "datasets.md").read_text()
+MANUAL = (ROOT / "docs" / "datasets.md").read_text()
 EXAMPLES = {
     tomllib.loads(text)["name"]: text for _, text in re.findall(r"^(`{3,})toml\n(.*?)^\1$", MANUAL, re.M | re.S)
 }

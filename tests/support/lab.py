@@ -53,6 +53,10 @@ def case(case_id, said=None, wanted=None, **keys):
     return {"id": case_id, "prompt": prompt, "checks": [{"kind": "exact", "value": wanted or said}]} | keys
 
 
+def outcomes(run):
+    return [trial["outcome"] for trial in run["trials"]]
+
+
 @dataclass
 class Outcome:
     status: int
