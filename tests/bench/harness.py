@@ -50,7 +50,7 @@ class Bench(Lab):
     def __exit__(self, *_):
         self.close()
 
-    def cost(self, *command, env=None, times=1, statuses=(0,)):
+    def cost(self, *command, env=None, times=1):
         """The median of `times` runs of a command."""
         costs, figures, log = [], self.folder / "cost", self.folder / "output"
         for _ in range(times):
@@ -66,7 +66,7 @@ class Bench(Lab):
                     timeout=3000,
                 )
             seconds, peak, status = map(float, figures.read_text().split())
-            assert status in statuses, self.last_output[-3000:]
+            assert status == 0, self.last_output[-3000:]
             costs.append(Cost(seconds, peak / (2**20 if IS_MAC else 2**10)))
         return Cost(median(each.seconds for each in costs), median(each.mebibytes for each in costs))
 
@@ -74,12 +74,12 @@ class Bench(Lab):
     def last_output(self):
         return (self.folder / "output").read_text()
 
-    def cases(self, rows, name="job", max_tokens=256):
-        """Writes cases.jsonl, which the peers read too, and a suite over it."""
+    def cases(self, rows, max_tokens=256):
+        """Writes cases.jsonl, which the peers read too, and the suite `job` over it."""
         (self.folder / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         checks = [{"kind": "exact", "value": "{{ target }}"}]
         dataset = {"path": "../../cases.jsonl", "prompt": "{{ input }}", "checks": checks}
-        return self.suite(name, dataset=dataset, max_tokens=max_tokens)
+        return self.suite("job", dataset=dataset, max_tokens=max_tokens)
 
 
 def echo_rows(count):

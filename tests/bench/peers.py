@@ -32,12 +32,10 @@ def program(name):
     return str(folder / "bin" / name)
 
 
-def run_inspect(bench, url, *options, model="fake", times=1):
+def run_inspect(bench, url, *options, model="fake"):
     (bench.folder / "exact_cases.py").write_text(_INSPECT_TASK)
     command = ["eval", "exact_cases.py", "--model", f"openai-api/local/{model}", "--display", "plain", *options]
-    cost = bench.cost(
-        program("inspect"), *command, env=OFFLINE | {"LOCAL_BASE_URL": url, "LOCAL_API_KEY": "none"}, times=times
-    )
+    cost = bench.cost(program("inspect"), *command, env=OFFLINE | {"LOCAL_BASE_URL": url, "LOCAL_API_KEY": "none"})
     # It exits 0 after a failed task too.
     assert "accuracy" in bench.last_output, bench.last_output[-3000:]
     return cost

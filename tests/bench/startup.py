@@ -23,9 +23,9 @@ Bare().run()
 FULL_FRAME = ("› fake", "memory", "unversioned", "arrived =")
 
 
-def first_frame(*command, texts=FULL_FRAME, env=None, times=7):
+def first_frame(*command, texts=FULL_FRAME, times=7):
     def once():
-        with Terminal(*command, env=env) as terminal:
+        with Terminal(*command) as terminal:
             return terminal.seconds_until(*texts)
 
     return median(once() for _ in range(times))

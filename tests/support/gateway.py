@@ -78,7 +78,6 @@ class Gateway(ExitStack):
         self.callback(stop.set)
         assert listening.wait(60), "the gateway did not start"
         self._started = True
-        return self
 
     def found_running(self):
         """For a test that has started one as a process."""

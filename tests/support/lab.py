@@ -129,10 +129,8 @@ class Lab:
         self.processes.append(subprocess.Popen(command, start_new_session=True, **streams | options))
         return self.processes[-1]
 
-    def gateway(self, **keys):
+    def gateway(self):
         """Starts the gateway, and returns its process. Its address is `url`."""
-        self.gateway_keys |= keys
-        self.write_registry()
         process = self.spawn("gateway")
         eventually(lambda: self.rows("select 1 from writers where kind = 'gateway' and pid = ?", process.pid))
         return process

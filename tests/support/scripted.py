@@ -21,7 +21,7 @@ class Say:
 
     pieces: object
     finish: str | None = "stop"
-    usage: dict | None = field(default_factory=dict)
+    usage: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -126,10 +126,8 @@ class Handler(BaseHTTPRequestHandler):
     def say(self, action, body):
         pieces = [action.pieces] if isinstance(action.pieces, str) else action.pieces
         texts = [piece for piece in pieces if isinstance(piece, str)]
-        usage = None
-        if action.usage is not None:
-            counted = {"prompt_tokens": len(json.dumps(body.get("messages", ""))) // 3, "completion_tokens": len(texts)}
-            usage = counted | action.usage
+        counted = {"prompt_tokens": len(json.dumps(body.get("messages", ""))) // 3, "completion_tokens": len(texts)}
+        usage = counted | action.usage
         if not body.get("stream"):
             choice = {
                 "index": 0,
@@ -157,8 +155,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.event(choices=[{"index": 0, "delta": {"content": piece} if isinstance(piece, str) else piece}])
         if action.finish:
             self.event(choices=[{"index": 0, "delta": {}, "finish_reason": action.finish}])
-            if usage:
-                self.event(choices=[], usage=usage)
+            self.event(choices=[], usage=usage)
             self.wfile.write(b"data: [DONE]\n\n")
 
     def event(self, **payload):

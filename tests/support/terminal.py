@@ -15,12 +15,10 @@ _STYLE = re.compile(rb"\x1b\[[0-9;]*m")
 
 
 class Terminal:
-    def __init__(self, *command, size=(120, 40), env=None):
+    def __init__(self, *command, size=(120, 40)):
         self._screen, keyboard = pty.openpty()
         fcntl.ioctl(keyboard, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        environment = (
-            os.environ | {"TERM": "xterm-256color", "COLUMNS": str(size[0]), "LINES": str(size[1])} | (env or {})
-        )
+        environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": str(size[0]), "LINES": str(size[1])}
         self._painted, self._news = b"", threading.Condition()
         self._since = time.perf_counter()
         self.process = subprocess.Popen(
