@@ -11,6 +11,7 @@ from console.checks.base import Answer, Check
 from console.checks.catalog import decode_checks
 from console.clock import timestamp
 from console.limits import MAX_BODY_BYTES
+from console.runs.cuts import CutFinder
 from console.runs.judging import Result, judge, take_turn, unscored
 from console.runs.line import Line
 from console.runs.records import Outcome, json_text
@@ -19,12 +20,9 @@ from console.servers.claims import schema_is_enforced
 from console.store.db import Row, Store
 from console.suites.case import Prompt
 from console.suites.conversation import Conversation
-from console.weights.tokens import fewest_tokens
 
 # Judging a longer answer on the event loop would delay the timings of the requests beside it.
 _QUICK_ANSWER_CHARACTERS = 20_000
-# Servers cut prompts at a context of 512 tokens or more; below that a low count means something else.
-_SHORTEST_CUT_PROMPT = 400
 
 
 @dataclass(slots=True)
@@ -67,6 +65,7 @@ class Asker:
         self._store = line.client.store
         self._model = line.endpoint.model
         self._run = run
+        self._cuts = CutFinder(line, run["stall_seconds"])
         self._schema_probed = run["schema_enforced"] is not None
         # Each server has defaults of its own for these; a strict external one refuses the names.
         neutral = {"top_k": 0, "min_p": 0.0} if self._model.runtime in {"mlx-lm", "mlx-vlm", "llama.cpp"} else {}
@@ -94,7 +93,7 @@ class Asker:
             exchange = await self._line.send(path, body, trial_id=trial["id"], label=label)
             attempt.turns.append(exchange.request_id)
             attempt.overlapped.update(exchange.overlapped)
-            attempt.result = self._unusable(exchange.reply, prompt)
+            attempt.result = await self._unusable(exchange.reply, prompt)
             answer = attempt.answer if attempt.result else take_turn(conversation, exchange.reply)
             if answer is not None:
                 attempt.answer, attempt.cut_off = answer, exchange.reply.cut_off
@@ -111,17 +110,13 @@ class Asker:
         )
         return streamed(body | self._sampling | ({} if seed is None else {"seed": seed}), self._model)
 
-    def _unusable(self, reply: Reply, prompt: Prompt) -> Result | None:
+    async def _unusable(self, reply: Reply, prompt: Prompt) -> Result | None:
         """Why the reply says nothing about the model, if that is so."""
         if reply.error:
             skip = refused_as_too_long(reply.error)
             return unscored(skip.outcome, skip.reason) if skip else unscored(Outcome.ERROR, reply.error)
-        text = "\n".join(message.content for message in prompt.messages)
-        if reply.prompt_tokens and len(text) > reply.prompt_tokens * 3:
-            fewest = fewest_tokens(text)
-            if fewest > max(reply.prompt_tokens, _SHORTEST_CUT_PROMPT):
-                counts = f"the server counted {reply.prompt_tokens:,} tokens, and it has at least {fewest:,}"
-                return unscored(Outcome.ERROR, f"the prompt was cut: {counts}. Raise the server's context")
+        if evidence := await self._cuts.evidence(prompt, reply.prompt_tokens):
+            return unscored(Outcome.ERROR, f"the prompt was cut: {evidence}. Raise the server's context")
         # llama-server says "length" for a full context too, which is the model's limit and not its mistake.
         ran_short = 0 < (reply.completion_tokens or 0) < prompt.max_tokens - 1
         if reply.cut_off and ran_short and self._model.runtime == "llama.cpp":
