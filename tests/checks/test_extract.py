@@ -75,7 +75,12 @@ def test_huge_replies_end(unit):
     with pytest.raises(ValueError, match="JSON") as refusal:
         json_in(reply)
     assert len(str(refusal.value)) < 300
-    assert len(code_in(reply)) <= len(reply)
+    code = code_in(reply)
+    assert code in reply
+    if "```" in unit:
+        assert code.count("def f():") == unit.count("def f():"), "a repeated draft is given once"
+    else:
+        assert code == reply.strip()
 
 
 @given(OBJECTS, st.sampled_from(["%s", "Here [1]: %s. Done.", "Sure:\n```json\n%s\n```"]), st.sampled_from([None, 2]))

@@ -47,7 +47,7 @@ def test_twenty_racers_some_killed_never_overlap_and_never_starve(lab):
         race = lab.start([sys.executable, "-c", RACE])
         eventually(lambda: len(device_status(lab.store).waiting) == 20)
         pids = {party.name: party.pid for party in device_status(lab.store).waiting}
-    log, killed, dice = [], set(), random.Random()
+    log, killed, dice = [], set(), random.Random(1)
     for line in race.stdout:
         what, ticket, name = line.split()
         log.append((what, int(ticket), name))

@@ -86,6 +86,25 @@ def test_a_port_is_traced_to_its_process():
         assert not programs.is_exposed(port)
 
 
+@pytest.mark.parametrize(
+    ("ip", "port", "status", "exposed"),
+    [
+        ("0.0.0.0", 8080, psutil.CONN_LISTEN, True),
+        ("::", 8080, psutil.CONN_LISTEN, True),
+        ("192.0.2.7", 8080, psutil.CONN_LISTEN, True),
+        ("::1", 8080, psutil.CONN_LISTEN, False),
+        ("::ffff:127.0.0.1", 8080, psutil.CONN_LISTEN, False),
+        ("0.0.0.0", 8081, psutil.CONN_LISTEN, False),
+        ("192.0.2.7", 8080, psutil.CONN_ESTABLISHED, False),
+    ],
+)
+def test_a_port_is_exposed_by_listening_beyond_loopback(monkeypatch, ip, port, status, exposed):
+    link = SimpleNamespace(status=status, laddr=SimpleNamespace(ip=ip, port=port))
+    monkeypatch.setattr(programs, "_own_processes", lambda: [psutil.Process()])
+    monkeypatch.setattr(psutil.Process, "net_connections", lambda *_: [link])
+    assert programs.is_exposed(8080) is exposed
+
+
 @pytest.mark.parametrize("send", [signal_process, signal_group])
 def test_a_pid_is_signalled_only_with_its_start_time(lab, send):
     process = lab.start(["sleep", "100"])

@@ -47,11 +47,6 @@ def test_a_prompt_beyond_the_context_is_skipped(lab):
     assert len(lab.server.bodies) == 1
 
 
-def test_a_server_that_refuses_a_prompt_as_too_long_makes_a_skip(lab):
-    lab.server.script = lambda _: Refuse(400, "request (3031 tokens) exceeds the available context size (2048 tokens)")
-    assert outcomes(lab.json("run", "fake", lab.suite("s", [case("a")]))) == ["skipped"]
-
-
 def test_errors_leave_the_score_and_bound_it(lab):
     cases = [case(f"right{n}") for n in range(6)] + [case("wrong", wanted="other"), case("eye", images=[RED_IMAGE])]
     suite = lab.suite("s", [*cases, case("e1", "!status 400"), case("e2", "!status 400")])
@@ -198,6 +193,7 @@ def test_a_key_reaches_the_server_and_nothing_else(lab, monkeypatch):
 @pytest.mark.parametrize(
     "refusal",
     [
+        "request (3031 tokens) exceeds the available context size (2048 tokens)",
         "Trying to keep the first 9000 tokens when context the overflows.",
         "The decoder prompt (length 9000) is longer than the maximum model length of 4096.",
         "the input length exceeds the context length",
@@ -205,7 +201,8 @@ def test_a_key_reaches_the_server_and_nothing_else(lab, monkeypatch):
 )
 def test_each_servers_words_for_a_long_prompt_make_a_skip(lab, refusal):
     lab.server.script = lambda _: Refuse(400, refusal)
-    assert lab.json("run", "fake", lab.suite("s", [case("a")]))["counts"]["skipped"] == 1
+    run = lab.json("run", "fake", lab.suite("s", [case("a")]))
+    assert (outcomes(run), run["counts"]["skipped"]) == (["skipped"], 1)
 
 
 def test_the_limit_on_a_request_counts_bytes(lab, monkeypatch):

@@ -118,6 +118,11 @@ async def test_the_mouse_switches_views_and_opens_rows(two_runs):
 
 
 async def test_with_no_colour_every_state_is_still_a_word(two_runs, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    async with console() as operator:
+        await operator.presses("2", sees="✓ complete")
+        assert operator.hues
     monkeypatch.setenv("NO_COLOR", "1")
     async with console() as operator:
         await operator.presses("2", sees=["›", "✓ complete", "┏"])
+        assert operator.hues == set()

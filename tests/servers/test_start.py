@@ -68,12 +68,12 @@ def test_a_missing_adapter_is_refused_before_launch_and_a_real_one_is_stored_by_
     suite = lab.suite("s", [case("a")])
     refused = lab("run", "tuned", suite)
     assert (refused.status, "lora.safetensors does not exist" in refused.err, servers(lab)) == (2, True, [])
-    for content in (b"first", b"the second"):
+    contents = (b"first", b"the second")
+    for content in contents:
         (tmp_path / "lora.safetensors").write_bytes(content)
         assert lab("run", "tuned", suite).status == 0
-    first, second = (row["adapter_digest"] for row in lab.rows("select adapter_digest from runs"))
-    assert first != second
-    assert len(first) == len(hashlib.sha256().hexdigest())
+    stored = [row["adapter_digest"] for row in lab.rows("select adapter_digest from runs order by id")]
+    assert stored == [hashlib.sha256(content).hexdigest() for content in contents]
 
 
 def test_a_server_is_reused_only_for_the_same_launch_and_weights(lab):

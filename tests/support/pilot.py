@@ -20,6 +20,13 @@ class Operator:
         return "\n".join(strip.text.rstrip() for strip in self.page._compositor.render_strips())
 
     @property
+    def hues(self):
+        """The colours on the screen that are no shade of grey."""
+        styles = {part.style for strip in self.page._compositor.render_strips() for part in strip if part.style}
+        colours = {colour.get_truecolor() for style in styles for colour in (style.color, style.bgcolor) if colour}
+        return {colour.hex for colour in colours if len(set(colour)) > 1}
+
+    @property
     def messages(self):
         return [each.message for each in self.app._notifications]
 
