@@ -8,13 +8,13 @@ import pytest
 
 from console.host.processes import lab_command
 from tests.support.holding import is_running, job_in_queue, loaded
-from tests.support.lab import case, eventually
+from tests.support.lab import case, eventually, lines_of
 
 
 def holding(lab, script, before=(), **options):
     """The wrapper, and the pid of its job once that has said that it is ready."""
     wrapper = lab.start([*before, *lab_command("hold", "--as", "trainer", "--", "sh", "-c", script)], **options)
-    pid = int(wrapper.stdout.readline())
+    pid = int(next(lines_of(wrapper.stdout)))
     eventually(lambda: lab.json("status")["holder"]["pid"] == pid)
     return wrapper, pid
 
@@ -29,7 +29,7 @@ def test_it_waits_its_turn_and_unloads_our_idle_server_first(lab, tmp_path):
     server = loaded(lab)
     with job_in_queue(lab, "first"):
         wrapper = lab.spawn("hold", "--", "touch", "ran")
-        assert wrapper.stderr.readline() == "waiting for job first\n"
+        assert next(lines_of(wrapper.stderr)) == "waiting for job first\n"
         assert is_running(server)
         assert not (tmp_path / "ran").exists()
     assert wrapper.communicate(timeout=60)[1] == "unloaded own\n"
@@ -48,7 +48,7 @@ def test_signals_are_passed_on(lab):
     wrapper, _ = holding(lab, script, preexec_fn=heed_all)
     for name in ("INT", "HUP", "USR1"):
         wrapper.send_signal(signal.Signals[f"SIG{name}"])
-        assert wrapper.stdout.readline().strip() == name
+        assert next(lines_of(wrapper.stdout)).strip() == name
     wrapper.terminate()
     assert wrapper.wait(60) == 9
 

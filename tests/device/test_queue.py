@@ -12,7 +12,7 @@ import psutil
 from console.device.status import device_status
 from console.store.writers import enlist
 from tests.support.holding import job_in_queue
-from tests.support.lab import case, eventually
+from tests.support.lab import case, eventually, lines_of
 
 # Forks, to pay for the imports once. The one pipe gives the true order of what they did.
 RACE = """
@@ -48,7 +48,7 @@ def test_twenty_racers_some_killed_never_overlap_and_never_starve(lab):
         eventually(lambda: len(device_status(lab.store).waiting) == 20)
         pids = {party.name: party.pid for party in device_status(lab.store).waiting}
     log, killed, dice = [], set(), random.Random(1)
-    for line in race.stdout:
+    for line in lines_of(race.stdout):
         what, ticket, name = line.split()
         log.append((what, int(ticket), name))
         # In turn the holder and anybody else.

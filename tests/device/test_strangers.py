@@ -6,12 +6,13 @@ import sys
 from console.device.status import Stranger, strangers
 from console.host import programs
 from tests.support.holding import job_in_queue, loaded
+from tests.support.lab import lines_of
 
 
 def test_of_nvmls_processes_only_those_without_a_lease_are_named(lab, tmp_path):
     (tmp_path / "train.py").write_text("import time; print(flush=True); time.sleep(100)")
     trainer = lab.start([sys.executable, "-S", "train.py"])
-    trainer.stdout.readline()
+    next(lines_of(trainer.stdout))
     server = loaded(lab)
     [found] = strangers(lab.store, {trainer.pid: 2**30, server: 2**31})
     assert found.describe().endswith(f" train.py (pid {trainer.pid}, 1.0 GiB)")

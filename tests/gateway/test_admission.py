@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+import time
 from itertools import pairwise
 
 from console.device.queue import turn
@@ -50,8 +51,15 @@ def test_a_new_holder_waits_for_a_request_that_makes_progress(lab, gateway):
     lab.server.script = lambda _: Say([Until(finish)])
     call = gateway(chat())
     gateway.row(phase="decoding")
-    threading.Timer(2.5, finish.set).start()
-    take_turn(lab, patience=2)
+    patience, polls = 2, []
+
+    def finish_once_patience_is_outlasted(_):
+        polls.append(time.monotonic())
+        if polls[-1] - polls[0] > patience + 0.5:
+            finish.set()
+
+    take_turn(lab, patience, finish_once_patience_is_outlasted)
+    assert finish.is_set()
     assert gateway.row()["state"] == "done"
     assert call.answer.startswith("tick")
 

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from console.traffic.recorder import _UNTIMED_SECONDS
 from tests.support.lab import case, outcomes
 from tests.support.paths import RED_IMAGE
 from tests.support.scripted import Hang, Refuse, Say, obey, question_of
@@ -220,11 +221,11 @@ def test_a_reply_is_whole_at_done_though_the_server_never_closes(lab):
 def test_a_suspended_run_records_no_timing(lab):
     def suspend(_):
         process.send_signal(signal.SIGSTOP)
-        threading.Timer(3.2, process.send_signal, [signal.SIGCONT]).start()
+        threading.Timer(_UNTIMED_SECONDS + 0.2, process.send_signal, [signal.SIGCONT]).start()
         return "a"
 
     lab.server.script = suspend
-    process = lab.spawn("run", "fake", lab.suite("s", [case("a")]), "--timeout", 2)
+    process = lab.spawn("run", "fake", lab.suite("s", [case("a")]), "--timeout", _UNTIMED_SECONDS - 1)
     assert process.wait(60) == 0
     [trial] = lab.json("show", 1)["trials"]
     assert (trial["score"], trial["seconds"], trial["first_token_seconds"]) == (1, None, None)

@@ -7,6 +7,7 @@ import pytest
 from console.host.gpu import Gpu
 from console.host.memory import Memory
 from console.live.gpu import Machine
+from tests.support.lab import countdown
 from tests.support.pilot import console
 
 SCREENS = {
@@ -56,7 +57,8 @@ async def test_every_screen(still, size, snapshot):
         for name, (keys, texts) in SCREENS.items():
             wide = size[0] > 80
             await operator.presses(*keys, sees=texts + [WIDE_ONLY.get(name, "")] * wide)
-            shown = None
+            shown, clock = None, countdown()
             while shown != (shown := operator.screen):
+                next(clock)
                 await operator.pilot.pause(0.15)
             assert shown == snapshot(name=name)

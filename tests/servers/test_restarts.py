@@ -70,10 +70,11 @@ def test_a_trial_behind_another_clients_prefill_does_not_stall_and_names_that_cl
 
     def one_at_a_time(body):
         if question_of(body) == "long":
+            # From the start of the prefill, so that it outlasts the trial's timeout however late it begins.
+            threading.Timer(3, prefilled.set).start()
             return Say([Until(prefilled, lambda step: b": keepalive %d/9999\n\n" % step), "done"])
         if "slowed" in question_of(body):
             gateway(chat("long"), client="editor")
-            threading.Timer(3, prefilled.set).start()
             return Say([prefilled, "slowed"])
         return obey(body)
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -20,13 +21,34 @@ SCRIPTED_COMMAND = [sys.executable, "-S", str(Path(__file__).with_name("scripted
 _HANDLED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+def countdown(seconds=40):
+    """The seconds that are left, again and again. With none left, the test fails."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        yield left
+    raise AssertionError("the deadline passed")
+
+
 def eventually(find, seconds=40):
     """The first truthy result of `find`."""
-    deadline = time.monotonic() + seconds
+    clock = countdown(seconds)
     while not (found := find()):
-        assert time.monotonic() < deadline, "the deadline passed"
+        next(clock)
         time.sleep(0.02)
     return found
+
+
+def lines_of(pipe, seconds=60):
+    """A byte at a time, so that no buffer hides the rest from a later reader."""
+    line = b""
+    for left in countdown(seconds):
+        if select.select([pipe], [], [], left)[0]:
+            if not (byte := os.read(pipe.fileno(), 1)):
+                return
+            line += byte
+            if byte == b"\n":
+                yield line.decode()
+                line = b""
 
 
 def free_port():
