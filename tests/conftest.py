@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import settings
 
-from tests.support.lab import Lab
-from tests.support.scripted import ScriptedServer
+from tests.support.lab import Lab, case
+from tests.support.scripted import Say, ScriptedServer
 
 # The same examples on every machine, and no failure for being on a busy one.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -39,3 +39,12 @@ def gateway(lab):
 
     with Gateway(lab) as gateway:
         yield gateway
+
+
+@pytest.fixture
+def hostile(lab):
+    """A run whose every text is markup, escapes, or far too long."""
+    text = "[/bold] [@click=app.quit]x \x1b]0;owned\x07\x1b[2J 漢字 \u202e"
+    lab.server.script = lambda _: Say([text, "word 漢 " * 600_000, "THE END"])
+    lab.json("run", "fake", lab.suite("s", [case("[red]id", prompt=text, category="[/]")]), "--as", "[b]me")
+    return lab

@@ -18,11 +18,3 @@ def test_the_wheel_runs_a_shipped_suite_outside_the_checkout(lab, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert lab.json("show", 1)["provenance"]["suite_path"].startswith(str(site))
-
-
-def test_help_imports_none_of_the_heavy_libraries():
-    probe = "import sys, console.cli.main, console.cli.group; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", probe], capture_output=True, text=True, check=True, timeout=100
-    ).stdout
-    assert {"click"} == {"click", "textual", "pydantic", "httpx", "aiohttp", "rich", "numpy"} & set(loaded.split())

@@ -48,11 +48,3 @@ def test_a_failed_load_gives_the_cause_from_the_servers_log(lab):
     assert done.status == 1
     assert "broken did not load: FileNotFoundError: No safetensors found" in done.err
     assert lab.json("status")["holder"] is None
-
-
-def test_nothing_is_downloaded_without_a_yes(lab):
-    lab.model("absent", runtime="mlx-lm", weights="nobody/never-downloaded", size_gb=0.5)
-    done = lab("run", "absent", "smoke")
-    assert done.status == 2
-    assert "nobody/never-downloaded (about 500 MB), which is not downloaded. Add --yes" in done.err
-    assert lab.json("models")[1]["cached"] is False

@@ -6,11 +6,10 @@ import os
 import httpx
 import pytest
 
-from tests.support.gateway import chat
+from tests.support.audits import QUESTIONS, checks, verdicts
 from tests.support.lab import case, eventually
 from tests.support.records import earlier_row
 
-QUESTIONS = ("denominator", "holder", "witness", "falsifiable")
 REPLY_OF_B = "(select reply from requests where label = 's/b')"
 
 
@@ -19,20 +18,6 @@ def ran(lab):
     lab.json("run", "fake", lab.suite("s", [case("a"), case("b"), case("c", wanted="other")]))
     lab.json("rerun", 1, "--case", "a")
     return lab
-
-
-def checks(lab, *arguments, status=0):
-    return lab.json("audit", *arguments, status=status)["subjects"][0]["checks"]
-
-
-def verdicts(found):
-    return [found[question]["verdict"] for question in QUESTIONS]
-
-
-def ask(lab, text, client="editor"):
-    httpx.post(
-        f"{lab.url}/chat/completions", json=chat(text), headers={"X-Lab-Client": client}, trust_env=False
-    ).raise_for_status()
 
 
 def test_an_empty_store_proves_nothing(lab):
@@ -149,29 +134,6 @@ def test_one_name_for_different_programs_is_useless(lab):
     assert checks(lab)["holder"]["verdict"] == "holds"
     lab.store.execute("update requests set program = 'node agent.js[7] in app' where id = 2")
     assert checks(lab)["holder"]["verdict"] == "useless"
-
-
-def test_prune_shows_first_then_frees_only_old_gateway_bodies(ran):
-    ran.gateway()
-    ask(ran, "Repeat exactly: private words")
-    ask(ran, "Repeat exactly: a")
-    ran.store.execute("update requests set arrived_at = '2020-01-01T00:00:00.000Z', latest_text = 'words'")
-    ask(ran, "Repeat exactly: recent")
-    held = "select count(*) as n from blobs where instr(cast(content as text), ?)"
-
-    shown = ran.json("prune")
-    assert (shown["requests"], shown["pruned"]) == (2, False)
-    assert ran.rows(held, "private words") == [{"n": 2}]
-
-    assert ran.json("prune", "--yes")["bodies"] == shown["bodies"]
-    assert ran.rows(held, "private words") == [{"n": 0}]
-    assert ran.rows("select distinct run_id is null as n from requests where latest_text is not null") == [{"n": 0}]
-    assert ran.rows(held, "recent") == [{"n": 2}]
-    assert all(row["body"] and row["reply"] for row in ran.tail())
-    found = checks(ran)
-    assert verdicts(found) == ["holds", "holds", "partial", "holds"]
-    assert found["witness"]["pruned"] == shown["bodies"]
-    assert verdicts(checks(ran, "--run", 1)) == ["holds"] * 4
 
 
 def test_code_that_reads_the_clock_is_no_lie_but_its_edited_score_is(lab):

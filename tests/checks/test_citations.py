@@ -83,11 +83,6 @@ def test_an_unanswered_trial_counts_against_both_rates(text, cut_off):
     assert judge(text, cut_off=cut_off).metrics == {"answer_correct": False, "grounded": False}
 
 
-def test_a_shared_metric_needs_every_check_that_names_it():
-    tables = [{"kind": "contains", "value": word, "metric": "complete"} for word in ("ebb", "flow")]
-    assert [judge(text, tables).metrics["complete"] for text in ("ebb", "flow", "ebb, flow")] == [False, False, True]
-
-
 @pytest.mark.parametrize(
     ("table", "key"),
     [({"kind": "citations"}, "needs"), (CITATIONS | {"needs": [" "]}, "needs"), (TWELVE | {"metric": "A b"}, "metric")],

@@ -1,6 +1,7 @@
 from console.checks.base import Answer, Unfinished
 from console.checks.catalog import parse_check
 from console.checks.grading import grade
+from tests.support.checks import stored_check
 
 
 def checks(*tables):
@@ -30,3 +31,9 @@ def test_exact_quotes_the_first_difference_of_a_long_answer():
     reason = grade([check], Answer("word " * 40 + "dock")).reason
     assert "word port”" in reason
     assert "word dock”" in reason
+
+
+def test_a_shared_metric_needs_every_check_that_names_it():
+    both = [stored_check({"kind": "contains", "value": word, "metric": "complete"}) for word in ("ebb", "flow")]
+    complete = [grade(both, Answer(text)).metrics["complete"] for text in ("ebb", "flow", "ebb, flow")]
+    assert complete == [False, False, True]

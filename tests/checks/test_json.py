@@ -9,7 +9,6 @@ from console.checks import patterns, schemas
 from console.checks.base import Answer, CannotJudge
 from console.checks.grading import grade
 from console.errors import LabError
-from console.suites.load import load_suite
 from tests.support.checks import stored_check
 
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
@@ -143,13 +142,3 @@ def test_an_endless_schema_is_an_error_and_not_a_zero(monkeypatch, schema, value
 def test_wrong_keys_are_load_errors(keys, message):
     with pytest.raises(LabError, match=message):
         stored(**keys)
-
-
-def test_the_case_lends_its_schema_to_a_check_without_one(tmp_path):
-    path = tmp_path / "suite.toml"
-    path.write_text(
-        'name = "mine"\njson_schema.type = "object"\n[[cases]]\nid = "a"\nprompt = "?"\n'
-        'checks = [{ kind = "json" }, { kind = "json", schema.type = "array" }]'
-    )
-    checks = load_suite(str(path)).cases[0].checks
-    assert [check.judge(Answer("[]")).score for check in checks] == [0, 1]

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 from tests.support.lab import case
@@ -26,3 +27,11 @@ def test_completion_in_a_terminal_does_not_open_the_console(lab, monkeypatch):
     with Terminal(sys.executable, "-m", "console") as terminal:
         terminal.seconds_until("#compdef lab")
         assert terminal.process.wait(60) == 0
+
+
+def test_help_imports_none_of_the_heavy_libraries():
+    probe = "import sys, console.cli.main, console.cli.group; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", probe], capture_output=True, text=True, check=True, timeout=100
+    ).stdout
+    assert {"click"} == {"click", "textual", "pydantic", "httpx", "aiohttp", "rich", "numpy"} & set(loaded.split())

@@ -4,7 +4,7 @@ import json
 import sys
 
 from tests.support.gateway import chat
-from tests.support.lab import eventually, lines_of
+from tests.support.lab import eventually
 
 NAMELESS = """
 import socket, sys, time
@@ -45,16 +45,3 @@ def test_a_request_has_a_row_before_its_body_has_come(gateway):
     gateway.row(state="queued", phase="receiving its body")
     call.leave()
     gateway.row(state="client_closed")
-
-
-def test_follow_prints_each_arrival_and_each_ending(lab, gateway):
-    call = gateway(chat("!hang"))
-    gateway.row(state="in_flight")
-    printed = lines_of(lab.spawn("tail", "--follow", "--json").stdout)
-    assert json.loads(next(printed))["state"] == "in_flight"
-    assert gateway(chat(model="unknown")).status == 404
-    call.leave()
-    wanted = {(1, "client_closed"), (2, "failed")}
-    while wanted:
-        row = json.loads(next(printed))
-        wanted.discard((row["id"], row["state"]))

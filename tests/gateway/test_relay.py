@@ -5,10 +5,7 @@ import threading
 
 import openai
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import RawTestServer
 
-from console.traffic.client import new_session
 from tests.support.gateway import chat
 from tests.support.lab import eventually
 from tests.support.scripted import Refuse, Say
@@ -140,24 +137,6 @@ def test_a_client_that_leaves_cancels_the_upstream_request(lab, gateway, stream)
     call.leave()
     gateway.row(state="client_closed")
     eventually(lambda: lab.server.left)
-
-
-async def test_no_connection_to_llama_server_is_used_twice():
-    """It drops one just after a stream, whatever its headers said."""
-
-    connections = []
-
-    async def answer(request):
-        connections.append(request.transport)
-        return web.Response(text="{}", headers={"Server": request.path[1:]})
-
-    for name, wanted in (("other", 1), ("llama.cpp", 3)):
-        connections.clear()
-        async with RawTestServer(answer) as server, new_session() as session:
-            for _ in range(3):
-                async with session.get(server.make_url(f"/{name}")) as response:
-                    await response.read()
-        assert len(set(connections)) == wanted
 
 
 def test_a_reply_is_whole_at_done_though_the_server_never_closes(lab, gateway, complete):

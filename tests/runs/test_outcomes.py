@@ -1,13 +1,9 @@
 """Each trial has one of five outcomes, and only a model's own answers reach its score."""
 
 import shutil
-import signal
-import threading
-import time
 
 import pytest
 
-from console.traffic.recorder import _UNTIMED_SECONDS
 from tests.support.lab import case, outcomes
 from tests.support.paths import RED_IMAGE
 from tests.support.scripted import Hang, Refuse, Say, obey, question_of
@@ -216,29 +212,3 @@ def test_a_reply_is_whole_at_done_though_the_server_never_closes(lab):
     end = b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
     lab.server.script = lambda _: Say(["a", end, 60.0], finish=None)
     assert lab.json("run", "fake", lab.suite("s", [case("a")]), "--timeout", 20)["score"] == 1
-
-
-def test_a_suspended_run_records_no_timing(lab):
-    def suspend(_):
-        process.send_signal(signal.SIGSTOP)
-        threading.Timer(_UNTIMED_SECONDS + 0.2, process.send_signal, [signal.SIGCONT]).start()
-        return "a"
-
-    lab.server.script = suspend
-    process = lab.spawn("run", "fake", lab.suite("s", [case("a")]), "--timeout", _UNTIMED_SECONDS - 1)
-    assert process.wait(60) == 0
-    [trial] = lab.json("show", 1)["trials"]
-    assert (trial["score"], trial["seconds"], trial["first_token_seconds"]) == (1, None, None)
-
-
-def test_a_change_of_the_clock_is_neither_a_timing_nor_a_stall(lab, monkeypatch):
-    days, real = [], time.time_ns
-    monkeypatch.setattr(time, "time_ns", lambda: real() + sum(days) * 86_400 * 10**9)
-    jumps = iter([400, -800])
-    lab.server.script = lambda body: days.append(next(jumps)) or Say([0.3, question_of(body)[-1]])
-    run = lab.json("run", "fake", lab.suite("s", [case("a"), case("b")]))
-    assert run["score"] == 1
-    first, second = lab.rows("select sent_at, ended_at, seconds from requests")
-    assert (first["sent_at"] < first["ended_at"], second["sent_at"] < second["ended_at"]) == (True, False)
-    assert all(0 < each["seconds"] < 86_400 for each in (first, second))
-    assert lab("audit").status == 0

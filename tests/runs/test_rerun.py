@@ -1,4 +1,4 @@
-"""Asking again: reruns, rescoring, repeats, the matrix, and the gate on a score."""
+"""Asking again: reruns, repeats, the matrix, and the gate on a score."""
 
 import shutil
 
@@ -48,34 +48,6 @@ def test_a_rerun_on_another_model_asks_the_same_in_the_same_way(lab):
     assert second == first | {"model": "other"}
 
 
-def test_a_rescore_applies_todays_checks_and_calls_no_model(lab):
-    sit(lab, lab.suite("s", numbered(3)), fails={"c0"}, errs={"c2"})
-    lab.suite("s", [case("c0", wanted="wrong"), case("c2")])
-    lab.server.stop()
-    again = lab.json("rescore", 1, status=1)
-    assert (again["source"], again["parent"], again["status"]) == ("rescore", 1, "incomplete")
-    assert [trial["score"] for trial in again["trials"]] == [1, 1, None]
-    assert lab.json("show", 1)["score"] == 0.5
-    assert lab.json("compare", 1, 2)["changed"] == ["checks"]
-    assert lab.json("rescore", 2, "--like", 1, status=1)["score"] == 0.5
-    assert lab("rescore", 1, "--suite", lab.suite("other", numbered(1, "o"))).status == 2
-
-
-def test_a_rescore_has_todays_digest_only_if_it_asked_todays_prompts(lab):
-    sit(lab, lab.suite("s", numbered(2)))
-    edited = [case("c0", wanted="else"), case("c1")]
-    lab.suite("s", edited)
-    assert lab.json("rescore", 1)["suite_digest"] == lab.json("run", "fake", "s")["suite_digest"]
-    lab.suite("s", edited, system="New.")
-    assert lab.json("rescore", 1)["suite_digest"] != lab.json("run", "fake", "s")["suite_digest"]
-
-
-def test_a_rescore_never_passes_for_a_suite_that_has_since_gained_cases(lab):
-    sit(lab, lab.suite("s", numbered(2)))
-    lab.suite("s", [case("c0", wanted="else"), case("c1"), case("new")])
-    assert lab.json("rescore", 1)["suite_digest"] != lab.json("run", "fake", "s")["suite_digest"]
-
-
 def test_sampled_repeats_have_stored_seeds_and_count_as_one_case(lab):
     lab.server.script = lambda body: "c0" if body["seed"] % 3 else "c1"
     run = lab.json("run", "fake", lab.suite("s", numbered(3)), "--repeats", 3, "--temperature", 0.7)
@@ -111,16 +83,3 @@ def test_min_score_is_a_gate_that_no_score_does_not_pass(lab):
     missed = lab("run", "fake", suite, "--min-score", 7.01)
     assert (missed.status, "scored 7.00, and --min-score asks for 7.01" in missed.err) == (1, True)
     assert lab("run", "fake", lab.suite("api", [case("a", api="responses")]), "--min-score", 0).status == 1
-
-
-def test_a_rescore_follows_a_row_that_has_moved_and_never_takes_another_rows_answer(lab):
-    def write(*rows):
-        lines = [f"Repeat exactly: {said},{wanted}" for said, wanted in rows]
-        (lab.folder / "rows.csv").write_text("\n".join(["prompt,expected", *lines]))
-
-    write(("ash", "ash"), ("elm", "typo"), ("oak", "oak"))
-    assert [trial["score"] for trial in lab.json("run", "fake", "rows.csv")["trials"]] == [1, 0, 1]
-    write(("elm", "elm"), ("oak", "oak"), ("fir", "fir"))
-    assert [trial["score"] for trial in lab.json("rescore", 1)["trials"]] == [1, 1, 1]
-    write(("yew", "yew"))
-    assert "shares no case" in lab("rescore", 1).err

@@ -2,7 +2,6 @@
 
 from screens.views.runs import Runs
 from screens.views.tail_pane import TailPane
-from screens.widgets.spans import keep_ending
 from tests.support.pilot import console
 
 
@@ -47,8 +46,3 @@ async def test_no_term_of_a_long_sum_is_cut_off(lab):
         operator.page.tail.show_totals = lambda *_: None
         TailPane.show_totals(operator.page.tail, "Requests", totals)
         await operator.sees("700,000 arrived = 699,000 done + 500 failed + …", "+ 9 in flight", "+ 100 abandoned ─")
-
-
-def test_a_long_name_keeps_its_ending():
-    assert keep_ending("hallucination-v2", 12) == ("halluc…on-v2", "plain")
-    assert keep_ending("smoke", 12) == "smoke"

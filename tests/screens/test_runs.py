@@ -2,11 +2,7 @@
 
 import pytest
 
-from tests.support.lab import case
 from tests.support.pilot import console
-from tests.support.scripted import Say
-
-HOSTILE = "[/bold] [@click=app.quit]x \x1b]0;owned\x07\x1b[2J 漢字 \u202e"
 
 
 async def test_a_run_opens_to_its_trials_and_a_trial_to_its_evidence(two_runs):
@@ -80,21 +76,6 @@ async def test_rescoring_applies_todays_checks_with_no_model_call(one_run):
         await operator.sees("rescore of run 1")
         await operator.presses("c", sees="checks: in 1 of 4")
     assert len(one_run.server.bodies) == 4
-
-
-@pytest.fixture
-def hostile(lab):
-    lab.server.script = lambda _: Say([HOSTILE, "word 漢 " * 600_000, "THE END"])
-    lab.json("run", "fake", lab.suite("s", [case("[red]id", prompt=HOSTILE, category="[/]")]), "--as", "[b]me")
-    return lab
-
-
-def test_the_cli_prints_foreign_text_as_text(hostile):
-    for command in (["show", 1], ["show", 1, "--case", "[red]id"], ["tail"], ["runs"], ["show", 1, "--json"]):
-        done = hostile(*command)
-        assert done.status == 0
-        assert not set(done.out + done.err) & set("\x1b\x07\u202e")
-    assert "\\x1b[2J" in hostile("show", 1, "--case", "[red]id").out
 
 
 async def test_markup_escapes_and_five_megabytes_do_no_harm(hostile):

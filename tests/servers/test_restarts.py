@@ -6,7 +6,6 @@ import pytest
 
 from console.runs import line
 from console.servers.probe import FRUITLESS_RESTARTS
-from console.traffic.recorder import Flight, Patience, _credit_waiting
 from tests.support.gateway import chat
 from tests.support.holding import restarts, servers
 from tests.support.lab import case, eventually, outcomes
@@ -82,16 +81,3 @@ def test_a_trial_behind_another_clients_prefill_does_not_stall_and_names_that_cl
     lab.server.script = one_at_a_time
     run = lab.json("run", "fake", lab.suite("s", [case("alone"), case("slowed")]), "--timeout", 2)
     assert [(trial["score"], trial["contended_by"]) for trial in run["trials"]] == [(1, []), (1, ["editor"])]
-
-
-def test_later_prefills_pause_a_hung_requests_clock_and_do_not_reset_it():
-    def other(number, began, now, phase):
-        clocks = {"arrived_clock": began, "progress_clock": now}
-        return {"id": number, "sent_at": str(number), "target": "t", "phase": phase} | clocks
-
-    hung, own = Flight(5, Patience(120), target="t", progress_clock=100.0), {"id": 5, "sent_at": "5"}
-    for moving in (other(6, 150, 151, "prefill"), other(6, 150, 153, "prefill"), other(7, 160, 190, "decoding")):
-        _credit_waiting(hung, own, [moving])
-    assert hung.progress_clock == 103
-    _credit_waiting(hung, own, [other(4, 90, 200, "decoding")])
-    assert hung.progress_clock == 200

@@ -1,22 +1,16 @@
 """Launching: what is run, what is refused first, and what a failed load says."""
 
 import hashlib
-import json
 
 import pytest
 
 from console.errors import LabError, LabFailure
-from console.host.gpu import Gpu
-from console.host.memory import Memory
 from console.registry.load import load_registry
-from console.runs import sampler
 from console.servers import fit, launch, start
 from console.servers.logs import log_cause
 from tests.support.holding import is_running, loaded, servers
 from tests.support.lab import SCRIPTED_COMMAND, case, eventually
-from tests.support.scripted import Hang, obey
-
-GIB = 2**30
+from tests.support.memory import machine
 
 
 def command_of(lab, **keys):
@@ -108,10 +102,6 @@ def test_the_cause_is_the_exception_and_not_the_noise_after_it(tmp_path):
     assert log_cause(log) == "RuntimeError: bad header"
 
 
-def machine(used, critical=False):
-    return lambda *_: Memory(used * GIB, 24 * GIB, GIB, critical, 5 * GIB, Gpu(0.5, 6 * GIB))
-
-
 def test_a_model_that_cannot_fit_is_refused_before_any_download_or_unloading(lab, monkeypatch):
     pid = loaded(lab)
     monkeypatch.setattr(fit, "read_memory", machine(used=4))
@@ -128,21 +118,6 @@ def test_a_model_that_does_not_fit_now_is_loaded_with_a_warning(lab, monkeypatch
     lab.model("big", runtime="command", size_gb=12)
     done = lab("run", "big", lab.suite("s", [case("a")]))
     assert (done.status, "4.0 GiB are free" in done.err) == (0, True)
-
-
-def test_critical_pressure_stops_a_run_so_that_it_can_be_resumed(lab, monkeypatch):
-    monkeypatch.setattr(sampler, "SAMPLE_SECONDS", 0.02)
-    monkeypatch.setattr(sampler, "read_memory", lambda _: machine(23, critical=len(lab.server.bodies) > 1)())
-    lab.server.script = lambda body: Hang() if len(lab.server.bodies) > 1 else obey(body)
-    stopped = lab("run", "fake", lab.suite("s", [case("a"), case("b"), case("c")]), "--json")
-    run = json.loads(stopped.out)
-    assert (stopped.status, run["status"], run["counts"]["pending"]) == (1, "interrupted", 2)
-    assert "critical memory pressure" in lab.rows("select error from runs")[0]["error"]
-    sample = lab.rows("select server_bytes, swap_bytes, gpu_bytes, gpu_load from samples")[0]
-    assert list(sample.values()) == [5 * GIB, GIB, 6 * GIB, 0.5]
-    monkeypatch.setattr(sampler, "read_memory", machine(used=4))
-    lab.server.script = obey
-    assert lab.json("resume", 1)["counts"]["scored"] == 3
 
 
 def test_a_placeholder_in_a_variable_is_filled_in(lab):

@@ -1,5 +1,6 @@
 import pytest
 
+from console.checks.base import Answer
 from console.errors import LabError
 from console.suites.load import load_suite
 from tests.support.lab import case
@@ -81,3 +82,13 @@ def test_a_faulty_suite_does_not_hide_the_others(lab):
     assert "good " in done.out
     assert "smoke " in done.out
     assert "bad/suite.toml" in done.err
+
+
+def test_the_case_lends_its_schema_to_a_check_without_one(tmp_path):
+    path = tmp_path / "suite.toml"
+    path.write_text(
+        'name = "mine"\njson_schema.type = "object"\n[[cases]]\nid = "a"\nprompt = "?"\n'
+        'checks = [{ kind = "json" }, { kind = "json", schema.type = "array" }]'
+    )
+    checks = load_suite(str(path)).cases[0].checks
+    assert [check.judge(Answer("[]")).score for check in checks] == [0, 1]

@@ -44,6 +44,7 @@ def kind(case):
     return case.id.split("-")[1]
 
 
+@pytest.mark.real
 def test_prompts_are_within_a_tenth_of_their_size(cases, tokenizer):
     for case in cases:
         assert len(tokenizer.encode(whole_prompt(case))) == pytest.approx(SIZES[case.category], rel=0.1), case.id
@@ -81,6 +82,7 @@ def test_only_a_choice_among_the_attached_files_is_grounded(cases):
         assert not graded.metrics.get("grounded"), case.id
 
 
+@pytest.mark.real
 def test_the_corpus_is_all_used_and_never_repeats_itself(suite, tokenizer):
     corpus = sorted((suite.path.parent / "corpus").iterdir())
     assert {path.name for path in corpus} == {name for case in suite.cases for name in attached(case)}

@@ -43,3 +43,11 @@ def test_a_git_lfs_pointer_is_no_tokenizer(tmp_path):
 
 def test_a_huge_text_is_reckoned_from_its_start():
     assert fewest_tokens("word " * 200_000 + "x" * 9_000_000) == 10 * fewest_tokens("word " * 200_000)
+
+
+def test_nothing_is_downloaded_without_a_yes(lab):
+    lab.model("absent", runtime="mlx-lm", weights="nobody/never-downloaded", size_gb=0.5)
+    done = lab("run", "absent", "smoke")
+    assert done.status == 2
+    assert "nobody/never-downloaded (about 500 MB), which is not downloaded. Add --yes" in done.err
+    assert lab.json("models")[1]["cached"] is False

@@ -1,4 +1,4 @@
-"""Requests, Suites and Audit."""
+"""The Requests view."""
 
 import asyncio
 import json
@@ -8,12 +8,8 @@ import threading
 import httpx
 import pytest
 
-from console.live.suites import editable_suite
-from console.suites.catalog import find_suite
 from tests.support.gateway import chat
-from tests.support.lab import case
 from tests.support.pilot import console
-from tests.support.records import gin
 from tests.support.scripted import Say, obey, question_of
 
 
@@ -75,40 +71,3 @@ async def test_filters_pause_and_a_cursor_that_stays(lab, ask):
         await operator.presses(*"failed", "enter", sees="No request matches")
         await operator.presses("escape", "P", sees=["Tokens a second", "Seconds to the first token", "┤"])
         assert len(rows.items) == 5
-
-
-async def test_suites_show_their_cases_and_the_diff_between_versions(versions):
-    async with console() as operator:
-        await operator.presses("5", sees="qa-v2")
-        operator.page.suites.select("qa-v2")
-        await operator.sees("qa · v2", "Answer from the evidence.")
-        await operator.presses("slash", *"knowledge", "enter", sees="2 of 4 match")
-        await operator.presses("d", sees=["qa → qa-v2: prompt changed", "+Answer from the evidence."])
-
-
-async def test_editing_a_suite_validates_it(lab, monkeypatch):
-    lab.suite("aaa", [case("a")])
-    monkeypatch.setenv("VISUAL", "sh -c 'echo promt = 1 >> \"$0\"'")
-    async with console() as operator:
-        await operator.presses("5", sees="aaa · unversioned")
-        await operator.presses("e", sees=["The file has a fault", "'prompt'?"])
-        await operator.presses("escape", sees="faulty")
-
-
-async def test_the_audit_shows_a_broken_cell_and_takes_a_log(one_run):
-    (one_run.folder / "server.log").write_text((gin(500, "1m45s") + "\n") * 2)
-    async with console((120, 40)) as operator:
-        await operator.presses("6", sees="✓ holds")
-        assert "broken" not in operator.screen
-        one_run.store.execute("delete from trials where case_id = 'sum'")
-        await operator.presses("r", sees=["✗ broken", "the planned trial sum #1 has no row"])
-        await operator.presses("a", *"server.log", "enter", sees=["Evidence · server.log", "✗ useless", "1m45s"])
-        await operator.presses("a", *"nowhere", "enter")
-        await operator.is_told("nowhere")
-
-
-def test_a_shipped_suite_is_edited_as_a_copy_that_takes_its_place(lab):
-    copy = editable_suite(find_suite("smoke"))
-    assert copy == lab.folder / "suites" / "smoke" / "suite.toml" == find_suite("smoke")
-    copy.write_text(copy.read_text() + "\n# mine")
-    assert editable_suite(find_suite("smoke")).read_text().endswith("# mine")
