@@ -17,6 +17,8 @@ class Sources:
 
     folder: Path
     read_so_far: dict[Path, bytes] = field(default_factory=dict)
+    # Many cases attach the same files, and resolving a path takes a system call for each of its parts.
+    _trees: dict[tuple[Path, str], dict[str, str]] = field(default_factory=dict)
 
     def within(self, folder: Path) -> "Sources":
         return replace(self, folder=folder)
@@ -35,7 +37,11 @@ class Sources:
 
     def tree(self, name: str) -> dict[str, str]:
         """A folder's text files by relative path, or one file by its name. Hidden files and caches are left out."""
-        root = self.locate(name)
+        if (key := (self.folder, name)) not in self._trees:
+            self._trees[key] = self._files_under(self.locate(name))
+        return self._trees[key]
+
+    def _files_under(self, root: Path) -> dict[str, str]:
         if root.is_file():
             return {root.name: self.text(root)}
         if not root.is_dir():

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -40,5 +40,6 @@ def encode_checks(checks: Iterable[Check]) -> bytes:
     return b"[%b]" % ",".join(check.model_dump_json(exclude_defaults=True, by_alias=True) for check in checks).encode()
 
 
-def decode_checks(stored: bytes) -> list[Check]:
-    return [parse_check(table, "A stored case") for table in orjson.loads(stored)]
+@lru_cache(maxsize=8)  # A case's repeats and sample answers come one after another.
+def decode_checks(stored: bytes) -> tuple[Check, ...]:
+    return tuple(parse_check(table, "A stored case") for table in orjson.loads(stored))

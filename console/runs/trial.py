@@ -30,7 +30,7 @@ class Attempt:
     """What has come back for a trial. Either `result` is set, or there is an `answer` to judge."""
 
     trial: Row
-    checks: list[Check]
+    checks: tuple[Check, ...]
     turns: list[int] = field(default_factory=list)
     overlapped: set[str] = field(default_factory=set)
     answer: Answer = field(default_factory=lambda: Answer(""))

@@ -61,7 +61,7 @@ class Case:
         return Prompt.model_validate_json(self.prompt_json)
 
     @property
-    def checks(self) -> list[Check]:
+    def checks(self) -> tuple[Check, ...]:
         return decode_checks(self.checks_json)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -75,12 +74,11 @@ def _same(one: object, other: object) -> bool:
 
 
 def _rescore(store: Store, run: Row, tally: _Tally, sandboxes: ThreadPoolExecutor) -> None:
-    checks_of = lru_cache(maxsize=8)(lambda digest: decode_checks(store.get(digest)))
     slow: dict[tuple[str, str, bool], Future[Result]] = {}
     waiting = []
     for trial in store.execute("select * from trials where run_id = ? and outcome = 'scored'", run["id"]):
         try:
-            checks, (answer, cut_off) = checks_of(trial["checks"]), replay(store, run, trial)
+            checks, (answer, cut_off) = decode_checks(store.get(trial["checks"])), replay(store, run, trial)
         except _UNREADABLE as error:
             tally.broken.add(f"{trial_name(trial)} cannot be scored again: {error}")
             continue

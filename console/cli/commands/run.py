@@ -132,8 +132,8 @@ def rescore(
     run_id: int, suite: str | None, like_run: int | None, name: str | None, as_json: bool, detached: bool
 ) -> None:
     """Apply today's checks to a run's stored replies."""
+    from console.cli.ending import announce, exit_for
     from console.cli.report import print_runs
-    from console.cli.running import announce, exit_for
     from console.host.system import user_name
     from console.runs import rescore as engine
     from console.store.db import open_store
