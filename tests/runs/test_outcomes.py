@@ -108,7 +108,7 @@ def test_checks_never_see_a_draft_in_the_reasoning(lab):
 
 
 def test_a_prompt_that_the_server_cut_is_an_error(lab):
-    lab.server.script = lambda _: Say("a", usage={"prompt_tokens": 2048})
+    lab.server.script = lambda body: Say("a", usage={"prompt_tokens": min(len(question_of(body)) // 3, 2048)})
     long = case("a", prompt="The ledger of the harbour lists eleven ships. " * 1600)
     run = lab.json("run", "fake", lab.suite("s", [long, case("b", wanted="a")]), status=1)
     assert outcomes(run) == ["error", "scored"]
