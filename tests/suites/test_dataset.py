@@ -43,7 +43,7 @@ def asked(suite):
         ("pandas.csv", ',input,target\n0,"Half of 7, please?",3.5\n1,Capital of Perú?,Lima\n'),
         ("cases.tsv", "prompt\texpected\nHalf of 7, please?\t3.5\nCapital of Perú?\tLima\n"),
         ("cases.jsonl", f"\n{LINES}\n".replace('"3.5"', "3.5")),
-        ("cases.jsonl.gz", gzip.compress(LINES.encode())),
+        ("cases.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)),
         ("cases.json", json.dumps(ROWS)),
         ("wrapped.json", json.dumps({"version": 1, "examples": ROWS})),
         ("lines.json", LINES),
@@ -85,7 +85,7 @@ def test_every_form_gives_the_cases_of_the_clean_file(tmp_path, name, content):
         ("a.jsonl", LINES + '{"prompt": "q", "expected": NaN}', "line 3: 'expected' is empty"),
         ("a.json", json.dumps([*ROWS, 7]), "item 3: not an object"),
         ("a.json", json.dumps({"train": ROWS, "test": ROWS}), "exactly one list"),
-        ("a.jsonl.gz", gzip.compress(LINES.encode())[:-9], "cannot be unpacked"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "cannot be unpacked"),
         ("a.xlsx", b"PK", "Save it as"),
     ],
 )
