@@ -115,6 +115,15 @@ def test_a_prompt_that_the_server_cut_is_an_error(lab):
     assert run["trials"][0]["reason"].startswith("the prompt was cut")
 
 
+@pytest.mark.parametrize(("context", "outcome"), [(1024, "error"), (4096, "scored")])
+def test_a_round_count_is_a_cut_only_if_a_longer_prompt_gets_no_more(lab, context, outcome):
+    lab.server.script = lambda body: Say("a", usage={"prompt_tokens": min(len(question_of(body).split()), context)})
+    cases = [case(name, wanted="a", prompt=f"{name} " * 1024) for name in "ab"]
+    run = lab.json("run", "fake", lab.suite("s", cases), status=int(outcome == "error"))
+    assert outcomes(run) == [outcome] * 2
+    assert [row["label"] for row in lab.tail()].count("probe: a longer prompt") == 1
+
+
 def test_a_cut_stream_is_an_error_even_with_the_right_answer_in_it(lab):
     lab.server.script = lambda _: Say("a", finish=None)
     assert "cut" in lab.json("run", "fake", lab.suite("s", [case("a")]), status=1)["trials"][0]["reason"]
