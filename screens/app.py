@@ -84,6 +84,8 @@ class LabApp(Guarded, App[None]):
         # Textual also asks for this while it starts, when the stylesheet has only just been parsed.
         if self._is_ready:
             super().refresh_css(animate)
+        else:
+            self.stylesheet.apply(self)
 
     def on_unmount(self) -> None:
         self._stop_watching.set()
@@ -108,7 +110,7 @@ class LabApp(Guarded, App[None]):
             self._remembered_theme = theme
             self.attempt(read(lambda store: remember(store, "theme", theme)))
             for page in self.pages:
-                page.refresh_feeds()
+                page.follow_theme()
 
     def say(self, words: str, *, briefly: bool = False) -> None:
         self._tell(words, "information", 2 if briefly else 5)

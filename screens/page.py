@@ -46,6 +46,7 @@ class Page(Guarded, Screen[None]):
         self.feeds: list[Feed[Any]] = []
         self.words = ""
         self._visible = asyncio.Event()
+        self._drawn_in = self.app.theme
 
     @property
     def lab(self) -> "LabApp":
@@ -74,6 +75,7 @@ class Page(Guarded, Screen[None]):
     def on_screen_resume(self) -> None:
         self._visible.set()
         self.show_gateway()
+        self.follow_theme()
         self.store_changed()
 
     def on_screen_suspend(self) -> None:
@@ -88,6 +90,12 @@ class Page(Guarded, Screen[None]):
     def refresh_feeds(self) -> None:
         for feed in self.feeds:
             feed.refresh()
+
+    def follow_theme(self) -> None:
+        """A plot has its colours drawn into it."""
+        if self._drawn_in != self.app.theme:
+            self._drawn_in = self.app.theme
+            self.refresh_feeds()
 
     def show_gateway(self) -> None:
         for bar in self.query(TopBar):

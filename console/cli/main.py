@@ -17,6 +17,8 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000, 10, 10)
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except LabError as error:
         _fail(error)
     except (sqlite3.Error, OSError) as error:

@@ -65,7 +65,7 @@ class Asker:
         self._store = line.client.store
         self._model = line.endpoint.model
         self._run = run
-        self._cuts = CutFinder(line, run["stall_seconds"])
+        self._cuts = CutFinder(line)
         self._schema_probed = run["schema_enforced"] is not None
         # Each server has defaults of its own for these; a strict external one refuses the names.
         neutral = {"top_k": 0, "min_p": 0.0} if self._model.runtime in {"mlx-lm", "mlx-vlm", "llama.cpp"} else {}
@@ -115,8 +115,8 @@ class Asker:
         if reply.error:
             skip = refused_as_too_long(reply.error)
             return unscored(skip.outcome, skip.reason) if skip else unscored(Outcome.ERROR, reply.error)
-        if evidence := await self._cuts.evidence(prompt, reply.prompt_tokens):
-            return unscored(Outcome.ERROR, f"the prompt was cut: {evidence}. Raise the server's context")
+        if fault := await self._cuts.fault(prompt, reply.prompt_tokens):
+            return unscored(Outcome.ERROR, fault)
         # llama-server says "length" for a full context too, which is the model's limit and not its mistake.
         ran_short = 0 < (reply.completion_tokens or 0) < prompt.max_tokens - 1
         if reply.cut_off and ran_short and self._model.runtime == "llama.cpp":

@@ -112,7 +112,8 @@ class Overview(keys.RunPage):
         self._store_is_empty = not any_runs
         self.scores.styles.height = max(len(rows), 5) + 2
         self.scores.set_title(f"Scores · {alias}" if alias else "Scores")
-        self.scores.show(rows, f"{alias} has no scores yet. Press n to start a run." if any_runs else self._offer())
+        no_scores = f"{alias} has no scores yet. Press n to start a run."
+        self.scores.show(rows, no_scores if any_runs and alias else self._offer())
 
     def _offer(self) -> str:
         row = self.models.current

@@ -83,7 +83,7 @@ class Reader(Toned, can_focus=True):
             return
         at_end = self.scroll_y >= self.max_scroll_y
         self.blocks = blocks
-        self.lay_out()
+        self.refit()
         if self._follows and (is_new or at_end):
             self._scroll_to_end()
         elif is_new:

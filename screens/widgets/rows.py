@@ -97,7 +97,7 @@ class Rows(Toned, Generic[Item], can_focus=True):
         self.items, self.empty = items, empty
         found = None if was is None or self.follows_top else self._index_of(self._key(was))
         self.cursor = max(min(before, len(items) - 1), 0) if found is None else found
-        self.lay_out()
+        self.refit()
         if self.cursor != before:
             self.scroll_to(y=self.scroll_y + self.cursor - before, animate=False, immediate=True)
             self._reveal()
@@ -150,7 +150,7 @@ class Rows(Toned, Generic[Item], can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if old_value // _ROWS_A_MEASURING != new_value // _ROWS_A_MEASURING:
-            self.lay_out()
+            self.refit()
 
     def on_focus(self) -> None:
         self.refresh()

@@ -75,10 +75,13 @@ class Toned(Guarded, ScrollView):
         """Fits the content to `room`."""
         raise NotImplementedError
 
+    def refit(self) -> None:
+        self._fitted_to = self.room
+        self.lay_out()
+
     def fit_to_room(self) -> None:
         if self._fitted_to != self.room:
-            self._fitted_to = self.room
-            self.lay_out()
+            self.refit()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.fit_to_room()  # The resize event comes only after the frame that needed it.

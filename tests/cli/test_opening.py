@@ -35,3 +35,12 @@ def test_help_imports_none_of_the_heavy_libraries():
         [sys.executable, "-c", probe], capture_output=True, text=True, check=True, timeout=100
     ).stdout
     assert {"click"} == {"click", "textual", "pydantic", "httpx", "aiohttp", "rich", "numpy"} & set(loaded.split())
+
+
+def test_ctrl_c_before_the_first_frame_is_no_traceback():
+    interrupted = (
+        "import signal, sys; sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'textual'"
+    )
+    interrupted += " and signal.raise_signal(signal.SIGINT)); from console.cli.main import main; main([])"
+    with Terminal(sys.executable, "-c", interrupted) as terminal:
+        assert terminal.process.wait(60) == 130

@@ -119,9 +119,17 @@ def test_a_prompt_that_the_server_cut_is_an_error(lab):
 def test_a_round_count_is_a_cut_only_if_a_longer_prompt_gets_no_more(lab, context, outcome):
     lab.server.script = lambda body: Say("a", usage={"prompt_tokens": min(len(question_of(body).split()), context)})
     cases = [case(name, wanted="a", prompt=f"{name} " * 1024) for name in "ab"]
-    run = lab.json("run", "fake", lab.suite("s", cases), status=int(outcome == "error"))
+    run = lab.json("run", "fake", lab.suite("s", cases), "--concurrency", 2, status=int(outcome == "error"))
     assert outcomes(run) == [outcome] * 2
     assert [row["label"] for row in lab.tail()].count("probe: a longer prompt") == 1
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(503, "error"), (400, "scored")])
+def test_a_round_count_stays_in_doubt_until_the_longer_prompt_is_answered_or_refused(lab, status, outcome):
+    answer = Say("a", usage={"prompt_tokens": 512})
+    lab.server.script = lambda body: Refuse(status) if question_of(body).startswith("word") else answer
+    run = lab.json("run", "fake", lab.suite("s", [case("a")]), status=int(outcome == "error"))
+    assert outcomes(run) == [outcome]
 
 
 def test_a_cut_stream_is_an_error_even_with_the_right_answer_in_it(lab):
