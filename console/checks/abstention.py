@@ -21,6 +21,7 @@ _FACTS = (
     r"(?:information|info|evidence|data|details?|context|records?|basis|indication|mention|reference|way|access"
     r"|ability)"
 )
+_MORE = r"(?:more|additional|further)"
 _SOURCE = (
     r"(?:text|passage|context|documents?|documentation|docs?|notes?|logs?|records?|reports?|sources?|evidence|excerpt"
     r"|information|data|files?|table|image|picture|photo|frames?|chart|sheet|minutes|e-?mail|ticket|policy|material"
@@ -34,6 +35,9 @@ _WAYS = (
     r"\bwithout (?:knowing|saying|stating|specifying|naming|giving)\b",
     # “do not have enough information”
     rf"(?:{_NOT}|\bwithout|\blacks?|\blacking)(?: [\w']+){{0,4}}? {_FACTS}\b",
+    # “we need more information”, but not “if you need more information”
+    rf"\b(?:i|we)(?: would|'d)? (?:need|require) {_MORE} {_FACTS}\b",
+    rf"\b{_MORE} {_FACTS} (?:is|are|would be) (?:needed|required)\b",
     # “is not in the text”
     rf"{_NOT} (?:in|part of|among|on) (?:the|this|these|your|any|what)(?: \w+){{0,2}} (?:{_SOURCE}|provided|given)\b",
     # “no record of”, “no version is given”

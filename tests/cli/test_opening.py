@@ -12,6 +12,12 @@ from console.cli.main import main
 main([])
 print("collecting:", gc.isenabled())
 """
+_INTERRUPTED_WHILE_IMPORTING = """
+import signal, sys
+from console.cli.main import main
+sys.addaudithook(lambda event, about: event == "import" and about[0] == "textual" and signal.raise_signal(2))
+main([])
+"""
 
 
 def test_a_bare_lab_paints_every_pane_without_the_slow_imports(lab):
@@ -38,9 +44,5 @@ def test_help_imports_none_of_the_heavy_libraries():
 
 
 def test_ctrl_c_before_the_first_frame_is_no_traceback():
-    interrupted = (
-        "import signal, sys; sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'textual'"
-    )
-    interrupted += " and signal.raise_signal(signal.SIGINT)); from console.cli.main import main; main([])"
-    with Terminal(sys.executable, "-c", interrupted) as terminal:
+    with Terminal(sys.executable, "-c", _INTERRUPTED_WHILE_IMPORTING) as terminal:
         assert terminal.process.wait(60) == 130

@@ -21,7 +21,7 @@ _DENIED_AFTER = re.compile(r" (?:is|was|are|were)(?: not (?:the|it|correct|right
 _SUPERSEDED = re.compile(
     r"\b(?:previous\w*|former\w*|original\w*|initial\w*|earlier|old|older|outdated|used to|supersed\w+|replac\w+"
     r"|overrid\w+|(?:up|down|changed|raised|reduced|increased|lowered|moved) from|than|compared|versus|vs|followed by"
-    r"|ahead of|normally|usually|ordinarily|otherwise|without the|believes|thinks|mistaken"
+    r"|ahead of|normally|usually|ordinarily|by default|otherwise|without the|believes|thinks|mistaken"
     r"|whereas|while|not|never)\b|n't\b",
     re.IGNORECASE,
 )
