@@ -45,7 +45,12 @@ def measure(bench):
             target,
             met=ours <= target * theirs,
         )
-    ours, bare = first_frame(LAB), first_frame(sys.executable, "-c", _BARE_APP, texts=["cached"])
+    # In turns, so that a slow minute of the machine falls on both.
+    pairs = [
+        (first_frame(LAB, times=1), first_frame(sys.executable, "-c", _BARE_APP, texts=["cached"], times=1))
+        for _ in range(21)
+    ]
+    ours, bare = map(median, zip(*pairs, strict=True))
     row(
         "first full frame",
         f"{ours * 1000:.0f} ms",
