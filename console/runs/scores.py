@@ -1,8 +1,9 @@
 """A run's counts and scores. The CLI, the console and every export take them from here."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from math import fsum
+from operator import itemgetter
 
 from console.runs.intervals import Span, effective_cases, wilson
 from console.runs.records import category_scores_sql, get_run, json_column
@@ -143,7 +144,7 @@ def _from_trials(store: Store, run_id: int) -> list[Row]:
 
 def _scorecard(run: Row, rows: list[Row]) -> Scorecard:
     categories = {row["category"]: _category(row) for row in rows}
-    counts = Counts(*map(sum, zip(*(astuple(each.counts) for each in categories.values()), strict=True)))
+    counts = Counts(*map(sum, zip(*map(_counts_in, rows), strict=True)))
     scored = [row for row in rows if row["quality"] and row["score"] is not None]
     score = _mean([row["score"] for row in scored]) if scored else None
     undecided = [row for row in rows if row["quality"] and row["lowest"] is not None]
@@ -164,7 +165,7 @@ def _scorecard(run: Row, rows: list[Row]) -> Scorecard:
 
 def _category(row: Row) -> Category:
     return Category(
-        counts=Counts(*(row[key] for key in ("planned", "scored", "skipped", "unavailable", "error", "pending"))),
+        counts=Counts(*_counts_in(row)),
         score=row["score"],
         interval=None if row["score"] is None else wilson(row["score"], row["scored_cases"]),
         could_be=(row["lowest"], row["highest"]) if row["error"] or row["pending"] else None,
@@ -179,6 +180,7 @@ def _mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)
 
 
+_counts_in = itemgetter(*(field.name for field in fields(Counts)))
 _COPIED = (
     *("id", "model", "suite", "status", "cases", "suite_cases", "repeats", "suite_name", "suite_version"),
     *("suite_digest", "source", "started_by", "created_at", "ended_at", "phase", "error"),
