@@ -11,7 +11,7 @@ from console.host.editor import editor_command, run_in_terminal
 from console.host.system import user_name
 from console.registry.load import load_registry
 from console.runs import detached
-from console.runs.records import ask_to_stop, get_run, json_column
+from console.runs.records import ask_to_stop, get_run, json_column, sampling_options
 from console.runs.scores import Scorecard, scorecard
 from console.store.states import LIVE
 from console.text import file_size
@@ -104,7 +104,7 @@ async def run_other_version(app: "LabApp", run: Scorecard) -> None:
         raise LabError(f"{run.suite} has no other version to run.")
     # With the same sampling, so that only the suite differs.
     sampling = await read(lambda store: json_column(get_run(store, run.id), "sampling"))
-    options = [f"--repeats={run.repeats}", f"--temperature={sampling['temperature']}", f"--top-p={sampling['top_p']}"]
+    options = [f"--repeats={run.repeats}", *sampling_options(sampling)]
     for ended in await see_through(app, [run.model], ["run", *options, "--", run.model, other.suite]):
         if ended.counts.scored and ended.status != "cancelled":
             app.open_comparison(*((ended.id, run.id) if other.is_older else (run.id, ended.id)))

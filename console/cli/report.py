@@ -1,15 +1,18 @@
 """Runs, as the CLI prints them."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from console.cli.output import print_json, print_table, say
 from console.clock import local_time
-from console.runs.evidence import Evidence
 from console.runs.facts import Facts, provenance_facts, result_facts
 from console.runs.scores import Scorecard
 from console.runs.summary import Summary, summarise
 from console.store.db import Store
 from console.text import bar, one_line, out_of_ten, span_of_ten
+
+if TYPE_CHECKING:
+    from console.runs.evidence import Evidence
 
 _LISTED_TRIALS = 20
 
@@ -65,7 +68,7 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
         )
 
 
-def print_evidence(heading: str, trial: Evidence) -> None:
+def print_evidence(heading: str, trial: "Evidence") -> None:
     say(heading)
     for title, text in trial.messages + trial.findings:
         say(f"\n── {title}\n{text}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from console.compare.changes import MODEL_SIDE, Change, model_changes
 from console.compare.pairing import Pairing, RunCase, run_cases
-from console.runs.records import json_column
+from console.runs.records import json_column, sampling_options
 from console.store.db import Row, Store
 
 
@@ -66,9 +66,8 @@ def _side(run: Row, a: Row) -> str:
 
 def _rerun(model: Row, suite: Row, cases: list[RunCase]) -> list[str]:
     arguments = ["rerun", str(suite["id"]), "--model", model["model"]]
-    for key, value in json_column(model, "sampling").items():
-        if value != json_column(suite, "sampling")[key]:
-            arguments += [f"--{key.replace('_', '-')}", str(value)]
+    wanted, stored = json_column(model, "sampling"), json_column(suite, "sampling")
+    arguments += sampling_options({key: value for key, value in wanted.items() if value != stored[key]})
     if len(cases) < suite["cases"]:
         categories = dict.fromkeys(case.category for case in cases)
         arguments += [word for category in categories for word in ("--category", category)]

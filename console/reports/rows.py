@@ -6,9 +6,10 @@ import json
 import unicodedata
 from typing import Any
 
-from console.compare.comparison import CasePair, Comparison
+from console.compare.comparison import Comparison
 from console.runs.evidence import read_answers
-from console.runs.summary import Summary, Trial
+from console.runs.records import fields_of
+from console.runs.summary import Summary
 from console.store.db import Store
 from console.text import printable
 
@@ -20,7 +21,7 @@ def run_records(store: Store, summary: Summary) -> list[Record]:
     run = {"run": summary.id, "model": summary.model, "suite": summary.suite}
     state = {"status": summary.status, "remarks": summary.remarks, "suite_digest": summary.suite_digest}
     answers = read_answers(store, summary.id)
-    return [run | _record(trial) | {"answer": answers[trial.id]} | state for trial in summary.trials]
+    return [run | fields_of(trial) | {"answer": answers[trial.id]} | state for trial in summary.trials]
 
 
 def comparison_records(store: Store, comparison: Comparison) -> list[Record]:
@@ -31,14 +32,9 @@ def comparison_records(store: Store, comparison: Comparison) -> list[Record]:
         whole |= {f"run_{name}": run.id, f"model_{name}": run.model, f"suite_{name}": run.suite}
     answers = read_answers(store, comparison.a.run.id) | read_answers(store, comparison.b.run.id)
     return [
-        _record(case) | {"answer_a": answers[case.trials_a[0]], "answer_b": answers[case.trials_b[0]]} | whole
+        fields_of(case) | {"answer_a": answers[case.trials_a[0]], "answer_b": answers[case.trials_b[0]]} | whole
         for case in comparison.cases
     ] or [whole]
-
-
-def _record(item: Trial | CasePair) -> Record:
-    """`asdict` would copy every value, at ten times the cost."""
-    return {name: getattr(item, name) for name in item.__slots__}
 
 
 def as_json_lines(records: list[Record]) -> str:

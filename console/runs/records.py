@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping
+from dataclasses import fields
 from enum import StrEnum
 from typing import Any
 
@@ -39,6 +40,16 @@ def json_column(row: Row | Mapping[str, Any], column: str) -> Any:
 def json_text(value: object) -> str | None:
     """Nothing is stored as null, so that a table shows at a glance where there is something."""
     return orjson.dumps(value).decode() if value else None
+
+
+def fields_of(item: Any) -> dict[str, Any]:
+    """A dataclass's values by name. `asdict` would copy each of them, however deep."""
+    return {field.name: getattr(item, field.name) for field in fields(item)}
+
+
+def sampling_options(sampling: Mapping[str, float]) -> list[str]:
+    """What makes `lab run` or `lab rerun` sample like this."""
+    return [word for key, value in sampling.items() for word in (f"--{key.replace('_', '-')}", str(value))]
 
 
 def has_work(store: Store, run_id: int) -> bool:

@@ -1,11 +1,11 @@
 """All that is said of one run: its scores, and what stands beside them."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from console.runs.records import get_run, json_column
+from console.runs.records import fields_of, get_run, json_column
 from console.runs.scores import Scorecard, scorecard
 from console.store.db import Row, Store
 from console.text import UNKNOWN, counted, duration, gibibytes
@@ -136,7 +136,7 @@ def summarise(store: Store, run_id: int) -> Summary:
         card, trials = scorecard(store, run_id), read_trials(store, run_id)
         events = store.all("select kind, detail from events where run_id = ? order by id", run_id)
         return Summary(
-            **{field.name: getattr(card, field.name) for field in fields(card)},
+            **fields_of(card),
             faults=dict(Counter(trial.fault for trial in trials if trial.fault)),
             unscored=dict(Counter(_cause(trial) for trial in trials if trial.outcome not in {"scored", "pending"})),
             metrics=_metrics(store, run_id),

@@ -19,13 +19,12 @@ def compare(a: int, b: int, diff: bool, case: str | None, fail_if_worse: bool, a
 
     --fail-if-worse cannot judge a confounded comparison, runs that share no case, or a run that is not complete.
     """
-    from dataclasses import fields
-
     from console.cli import comparing
     from console.cli.output import print_json
     from console.compare import comparison as engine
     from console.compare.diffs import run_diffs
     from console.errors import LabFailure
+    from console.runs.records import fields_of
     from console.store.db import open_store
 
     store = open_store()
@@ -34,7 +33,7 @@ def compare(a: int, b: int, diff: bool, case: str | None, fail_if_worse: bool, a
     diffs = run_diffs(store, a, b) if diff else None
     if as_json:
         asked = {key: value for key, value in {"diffs": diffs, "evidence": evidence}.items() if value is not None}
-        print_json({field.name: getattr(comparison, field.name) for field in fields(comparison)} | asked)
+        print_json(fields_of(comparison) | asked)
     else:
         comparing.print_case(evidence) if evidence else comparing.print_comparison(comparison)
         if diffs is not None:
