@@ -128,16 +128,11 @@ def sending_order(cases: Sequence[Case]) -> list[int]:
 
 
 def _store_cases(store: Store, cases: list[Case]) -> list[tuple[Any, ...]]:
-    entries = []
-    # In batches, so that a large plan never keeps other writers waiting for long.
-    for start in range(0, len(cases), 5000):
-        with store.write():
-            for case in cases[start : start + 5000]:
-                digests = store.put(case.prompt_json), store.put(case.checks_json)
-                entries.append(
-                    (case.origin, case.id, case.suite, case.category, case.difficulty, case.quality, *digests)
-                )
-    return entries
+    digests = store.put_all([content for case in cases for content in (case.prompt_json, case.checks_json)])
+    return [
+        (case.origin, case.id, case.suite, case.category, case.difficulty, case.quality, prompt, checks)
+        for case, prompt, checks in zip(cases, digests[::2], digests[1::2], strict=True)
+    ]
 
 
 def _store_files(store: Store, run_id: int, material: Material, model_files: list[tuple[str, str, str]]) -> None:

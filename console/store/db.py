@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,12 @@ from console.store.schema import MIGRATIONS, migrate
 
 Row = sqlite3.Row
 _per_thread = threading.local()
+_PUT = (
+    "insert into blobs values (?, ?, ?)"
+    " on conflict (digest) do update set content = excluded.content where content is null"
+)
+# So that no other writer waits for long.
+_PUTS_A_WRITE = 10_000
 
 
 class Store:
@@ -118,12 +124,19 @@ class Store:
 
     def put(self, content: bytes) -> str:
         digest = digest_of(content)
-        self.connection.execute(
-            "insert into blobs values (?, ?, ?)"
-            " on conflict (digest) do update set content = excluded.content where content is null",
-            (digest, len(content), content),
-        )
+        self.connection.execute(_PUT, (digest, len(content), content))
         return digest
+
+    def put_all(self, contents: Sequence[bytes]) -> list[str]:
+        """In the order of their digests, so that each page of that index is written once, however many there are."""
+        digests = list(map(digest_of, contents))
+        by_digest = dict(zip(digests, contents, strict=True))
+        ordered = sorted(by_digest)
+        for start in range(0, len(ordered), _PUTS_A_WRITE):
+            with self.write():
+                batch = ordered[start : start + _PUTS_A_WRITE]
+                self.connection.executemany(_PUT, ((each, len(by_digest[each]), by_digest[each]) for each in batch))
+        return digests
 
     def find(self, digest: str | None) -> bytes | None:
         content: bytes | None = self.value("select cast(content as blob) from blobs where digest = ?", digest)

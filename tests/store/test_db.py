@@ -43,6 +43,14 @@ def test_content_is_stored_once_by_its_digest():
     assert store.get(store.put(b"\xff\0")) == b"\xff\0"
 
 
+def test_many_contents_keep_their_order_across_writes_and_bring_a_pruned_one_back(monkeypatch):
+    monkeypatch.setattr("console.store.db._PUTS_A_WRITE", 3)
+    store, contents = open_store(), [b"%d" % (number % 7) for number in range(10)]
+    store.execute("update blobs set content = null where digest = ?", store.put(b"2"))
+    assert [store.get(digest) for digest in store.put_all(contents)] == contents
+    assert store.value("select count(*) from blobs") == 7
+
+
 @pytest.mark.parametrize(
     "upgrade", ["pragma user_version = 99", "insert into _sqlite_migrations values (99, 'lab', 'later', '')"]
 )
