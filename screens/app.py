@@ -15,7 +15,7 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from console.gateway.control import RunningGateway, running_gateway
-from console.host.system import copy_locally
+from console.host.system import copy_locally, end_with_terminal
 from console.live.changes import watch_store
 from console.paths import ASSETS, lab_home
 from console.store.db import open_store
@@ -180,4 +180,5 @@ class LabApp(Guarded, App[None]):
 def run() -> None:
     # A new store is made after the first frame. One that cannot be used is refused here, as by any command.
     theme = recall(open_store(), "theme") if (lab_home() / "lab.db").exists() else None
+    end_with_terminal()
     LabApp(theme).run()

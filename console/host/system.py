@@ -4,10 +4,13 @@ import getpass
 import os
 import platform
 import shutil
+import signal
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 IS_MAC = sys.platform == "darwin"
 
@@ -51,6 +54,22 @@ def kept_awake() -> Iterator[None]:
             yield
         finally:
             caffeinate.terminate()
+
+
+def end_with_terminal() -> None:
+    """Does what SIGHUP would, where none comes. Textual reads a closed terminal for ever, at full speed."""
+
+    def watch() -> None:
+        # On Linux and macOS alike, even an empty write fails once the terminal has gone.
+        with suppress(OSError):
+            while True:
+                time.sleep(1)
+                with suppress(BlockingIOError):
+                    os.write(terminal, b"")
+        os._exit(128 + signal.SIGHUP)
+
+    terminal = sys.stdout.fileno()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def copy_locally(text: str) -> bool:

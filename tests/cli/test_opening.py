@@ -1,7 +1,10 @@
+import os
+import pty
+import signal
 import subprocess
 import sys
 
-from tests.support.lab import case
+from tests.support.lab import case, lines_of
 from tests.support.terminal import Terminal
 
 # None makes an import fail.
@@ -26,6 +29,16 @@ def test_a_bare_lab_paints_every_pane_without_the_slow_imports(lab):
         terminal.seconds_until("› fake", "memory", "10.00", "1 arrived =", "○ external")
         terminal.press("q", "collecting: True")
         assert terminal.process.wait(60) == 0
+
+
+def test_the_console_ends_with_its_terminal_though_no_signal_says_so(lab):
+    screen, keyboard = pty.openpty()
+    with open(screen, "rb", buffering=0) as painted:
+        # In a session of its own, it has no controlling terminal, so no SIGHUP comes.
+        console = lab.spawn(stdin=keyboard, stdout=keyboard, stderr=keyboard)
+        os.close(keyboard)
+        assert any("Models" in line for line in lines_of(painted))
+    assert console.wait(30) == 128 + signal.SIGHUP
 
 
 def test_completion_in_a_terminal_does_not_open_the_console(lab, monkeypatch):
