@@ -29,6 +29,10 @@ _REPLY_NAMES = {
     ABSTENTION: "a constant abstention",
 }
 _CASES_NAMED = 6
+# Enough to keep the slow checks' workers busy. The grades of a whole dataset would fill the memory.
+_CASES_AT_ONCE = 200
+# A case, and the score of each junk reply that could be judged.
+_Earned = tuple[Case, dict[str, float]]
 
 
 class Status(StrEnum):
@@ -88,9 +92,13 @@ def prove_suites(references: Sequence[str] = (), *, pin: bool = False) -> Iterat
 
 
 def prove(suite: Suite, rehearsal: Rehearsal, *, pin: bool = False) -> Proof:
-    pending = [_start(case, rehearsal) for case in suite.cases]
-    faults = [Finding(work.case.id, fault) for work in pending for fault in _case_faults(work)]
-    junk, lenient = _junk_scores(pending)
+    faults: list[Finding] = []
+    earned: list[_Earned] = []
+    for start in range(0, len(suite.cases), _CASES_AT_ONCE):
+        for work in [_start(case, rehearsal) for case in suite.cases[start : start + _CASES_AT_ONCE]]:
+            faults += [Finding(work.case.id, fault) for fault in _case_faults(work)]
+            earned.append(_earned(work))
+    junk, lenient = _junk_scores(earned)
     remarks: list[Finding] = []
     unproved = sum(not case.good and not case.bad for case in suite.cases)
     if versions.is_shipped(suite):
@@ -170,20 +178,22 @@ def _missing_samples(case: Case) -> Iterator[str]:
         yield "needs a `bad` answer."
 
 
-def _junk_scores(pending: list[_Pending]) -> tuple[dict[str, float], list[Finding]]:
+def _earned(work: _Pending) -> _Earned:
+    return work.case, {name: future.result().score for name, future in work.junk.items() if not future.exception()}
+
+
+def _junk_scores(earned: list[_Earned]) -> tuple[dict[str, float], list[Finding]]:
     """Each reply's score as a run would give it, the mean of the categories, and where that is too much."""
     scores: dict[str, float] = {}
     findings: list[Finding] = []
     for name, description in _REPLY_NAMES.items():
         by_category: dict[str, list[float]] = defaultdict(list)
         earning: list[str] = []
-        for work in pending:
-            if isinstance(work.junk[name].exception(), CannotJudge):
-                continue
-            score = work.junk[name].result().score
-            by_category[work.case.category].append(score)
-            if score > 0 and not (name == ABSTENTION and _is_unanswerable(work.case)):
-                earning.append(work.case.id)
+        for case, junk in earned:
+            if name in junk:
+                by_category[case.category].append(junk[name])
+                if junk[name] > 0 and not (name == ABSTENTION and _is_unanswerable(case)):
+                    earning.append(case.id)
         if not by_category:
             continue
         scores[name] = fmean(map(fmean, by_category.values()))
@@ -193,7 +203,7 @@ def _junk_scores(pending: list[_Pending]) -> tuple[dict[str, float], list[Findin
                 Finding(None, f"{description} earns on {counted(len(earning), 'answerable case')}: {named}")
             )
         elif name != ABSTENTION and round(scores[name], 9) > JUNK_LIMIT:
-            share = f"{out_of_ten(scores[name])} of 10, on {len(earning):,} of {counted(len(pending), 'case')}"
+            share = f"{out_of_ten(scores[name])} of 10, on {len(earning):,} of {counted(len(earned), 'case')}"
             findings.append(Finding(None, f"{description} scores {share}: {named}"))
     return scores, findings
 

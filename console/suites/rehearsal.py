@@ -1,9 +1,10 @@
-"""Scoring sample answers as a run would score a model's, each only once."""
+"""Scoring sample answers as a run would score a model's. Slow work is done only once."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import repeat
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from console.checks.base import Answer, CannotJudge, Check
 from console.checks.catalog import encode_checks
@@ -23,8 +24,7 @@ class Rehearsal:
 
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(_WORKERS)
-        self._grades: dict[str, Future[Grade]] = {}
-        self._fixtures: dict[str, Future[list[str]]] = {}
+        self._started: dict[str, Future[Any]] = {}
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -34,27 +34,28 @@ class Rehearsal:
             answer = _play(case, sample)
         except CannotJudge as error:
             return _failed(error)
-        key = digest_of(case.checks_json + repr(answer).encode())
-        if key not in self._grades:
-            checks = case.checks
-            self._grades[key] = self._start(lambda: grade(checks, answer), slow=any(check.slow for check in checks))
-        return self._grades[key]
+        checks = case.checks
+        work = partial(grade, checks, answer)
+        if not any(check.slow for check in checks):
+            return _done(work)
+        return self._once(case.checks_json + repr(answer).encode(), work)
 
     def fixture_faults(self, check: Check) -> Future[list[str]]:
-        key = digest_of(encode_checks([check]))
-        if key not in self._fixtures:
-            self._fixtures[key] = self._start(check.fixture_faults, slow=check.slow)
-        return self._fixtures[key]
+        return self._once(encode_checks([check]), check.fixture_faults) if check.slow else _done(check.fixture_faults)
 
-    def _start(self, work: Callable[[], Result], *, slow: bool) -> Future[Result]:
-        if slow:
-            return self._pool.submit(work)
-        done: Future[Result] = Future()
-        try:
-            done.set_result(work())
-        except CannotJudge as error:
-            done.set_exception(error)
-        return done
+    def _once(self, subject: bytes, work: Callable[[], Result]) -> Future[Result]:
+        if (key := digest_of(subject)) not in self._started:
+            self._started[key] = self._pool.submit(work)
+        return self._started[key]
+
+
+def _done(work: Callable[[], Result]) -> Future[Result]:
+    done: Future[Result] = Future()
+    try:
+        done.set_result(work())
+    except CannotJudge as error:
+        done.set_exception(error)
+    return done
 
 
 def _failed(error: CannotJudge) -> Future[Grade]:

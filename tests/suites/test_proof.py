@@ -87,6 +87,12 @@ def test_junk_and_missing_samples_are_remarks_in_ones_own_suite(own):
     ]
 
 
+def test_a_suite_that_is_tried_in_parts_has_the_same_proof(shipped, monkeypatch):
+    whole = proof_of(shipped, CAPITAL + YES_OR_NO)
+    monkeypatch.setattr("console.suites.proof._CASES_AT_ONCE", 1)
+    assert proof_of(shipped, CAPITAL + YES_OR_NO) == whole
+
+
 def test_they_are_faults_in_a_shipped_suite(shipped):
     assert messages(proof_of(shipped, CAPITAL + YES_OR_NO).faults) == [
         "needs two differently worded `good` answers.",
@@ -123,7 +129,8 @@ def test_fixture_faults_and_lab_failures_fail_the_proof(own, monkeypatch):
     ]
 
 
-def test_suites_that_share_cases_share_their_verdicts(own, monkeypatch):
+def test_suites_that_share_cases_share_their_slow_verdicts(own, monkeypatch):
+    monkeypatch.setattr(Contains, "slow", True)
     judged, judge = [], Contains.judge
     monkeypatch.setattr(Contains, "judge", lambda check, answer: judged.append(answer.text) or judge(check, answer))
     write(own, "quiz", CAPITAL)
