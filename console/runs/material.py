@@ -43,7 +43,7 @@ def from_run(store: Store, run_id: int, *, failed_only: bool = False) -> Materia
     run = get_run(store, run_id)
     if run["source"] == "import":
         raise LabError(f"Run {run_id} was imported, and holds no prompts or replies. Start a new run with `lab run`.")
-    rows = store.all(
+    rows = store.execute(
         "select *, min(position), max(outcome in ('error', 'pending') or coalesce(score, 1) < 1) as failed"
         " from trials where run_id = ? group by origin, case_id order by min(position)",
         run_id,

@@ -41,11 +41,15 @@ def rescore(store: Store, run_id: int, by: str, *, suite: str | None = None, lik
     with writing_as(store, "run", by) as writer:
         new_id = store_plan(store, writer, material, columns, [None] * len(cases), [tuple(file) for file in files])
         store.update("runs", new_id, status="running", phase="rescoring")
-        for trial in store.all("select * from trials where run_id = ? order by position", run_id):
+        for old_trial, new_trial in store.all(
+            "select old.id, new.id from trials as old join trials as new using (position)"
+            " where old.run_id = ? and new.run_id = ? order by position",
+            run_id,
+            new_id,
+        ):
+            # One at a time: together, a large run's verdicts would fill the memory.
+            trial = store.all("select * from trials where id = ?", old_trial)[0]
             kept = {key: trial[key] for key in ("turns", "request_id", "contended_by", "ended_at")}
-            new_trial = store.value(
-                "select id from trials where run_id = ? and position = ?", new_id, trial["position"]
-            )
             result = _judge_again(store, parent, trial, cases[trial["origin"], trial["case_id"]])
             store.update("trials", new_trial, **kept, **result)
         store.execute(

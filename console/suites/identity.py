@@ -4,13 +4,14 @@ import re
 
 import orjson
 
-from console.digests import canonical
+from console.digests import canonical, digest_of
 
 
-def question_in(prompt_json: bytes) -> bytes:
-    """What the user asks and shows. With the case's id, it tells a case in a renamed copy of its suite."""
+def question_in(prompt_json: bytes) -> str:
+    """A digest of what the user asks and shows. With the case's id, it tells a case in a renamed copy of its suite."""
     prompt = orjson.loads(prompt_json)
-    return canonical([[each["content"] for each in prompt["messages"] if each["role"] == "user"], prompt.get("images")])
+    asked = [each["content"] for each in prompt["messages"] if each["role"] == "user"]
+    return digest_of(canonical([asked, prompt.get("images")]))
 
 
 def suite_id(name: str, version: str | None) -> str:

@@ -33,7 +33,7 @@ def test_a_bare_lab_paints_every_pane_without_the_slow_imports(lab):
 
 def test_the_console_ends_with_its_terminal_though_no_signal_says_so(lab):
     screen, keyboard = pty.openpty()
-    with open(screen, "rb", buffering=0) as painted:
+    with os.fdopen(screen, "rb", buffering=0) as painted:
         # In a session of its own, it has no controlling terminal, so no SIGHUP comes.
         console = lab.spawn(stdin=keyboard, stdout=keyboard, stderr=keyboard)
         os.close(keyboard)
