@@ -60,6 +60,8 @@ def end_with_terminal() -> None:
     """Does what SIGHUP would, where none comes. Textual reads a closed terminal for ever, at full speed."""
 
     def watch() -> None:
+        # Under `stty tostop`, a write would stop the console while an editor's child has the terminal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
         # On Linux and macOS alike, even an empty write fails once the terminal has gone.
         with suppress(OSError):
             while True:
