@@ -3,7 +3,7 @@
 import shutil
 
 from tests.bench import peers
-from tests.bench.harness import LAB, Bench, Cost, echo_rows, row
+from tests.bench.harness import LAB, Cost, echo_rows, row
 from tests.bench.turns import Side, time_in_turns
 
 _RUN = [LAB, "run", "fake", "job", "--concurrency", "8", "--min-score", "10"]
@@ -35,21 +35,29 @@ def measure(bench):
         memory = ours.mebibytes / min(each.mebibytes for each in theirs)
         met = speed >= factor and memory <= 0.5
         row(f"{cases:,}", *map(shown, [ours, *theirs]), f"{speed:.1f}×, {memory:.2f}×", f"{factor}×, 0.5×", met=met)
+    bench.cases(echo_rows(100_000))
+    row("100,000", shown(run_lab(bench, 100_000, 1)), "", "", "", "", "")
     _measure_growth(bench)
 
 
-def _measure_growth(small):
-    """One run of 100,000 cases beside ten of 10,000, the suite that `small` has by now."""
-    with Bench(small.folder / "large") as large:
-        large.cases(echo_rows(100_000))
-        row("100,000", shown(run_lab(large, 100_000, 1)), "", "", "", "", "")
-        seconds = time_in_turns(_side(large, 1), _side(small, 10))
-    at_once, in_tens = (each / 100_000 * 1000 for each in seconds)
+def _measure_growth(bench):
+    """Runs of one case give what a start costs, which ten runs pay ten times."""
+    large, small, starts = time_in_turns(_side(bench, 1, 100_000), _side(bench, 10, 10_000), _side(bench, 10, 1))
     print()
-    row("what", "one run of 100,000", "ten runs of 10,000", "ratio", "target", "")
-    row("ms a case", f"{at_once:.3f}", f"{in_tens:.3f}", f"{at_once / in_tens:.2f}", 1, met=at_once <= in_tens)
+    row("ms a case", "one run of 100,000", "ten runs of 10,000", "ratio", "target", "")
+    row("from the command's start to its end", *_beside(large, small), 1, met=large <= small)
+    row("less what a run of one case costs", *_beside(large - starts / 10, small - starts), "", "")
 
 
-def _side(bench, runs):
-    homes = [bench.folder / f"turns-{number}" for number in range(runs)]
-    return Side([(_RUN, {"LAB_HOME": str(home), "LAB_REGISTRY": str(bench.registry)}) for home in homes])
+def _beside(large, small):
+    return *(f"{seconds / 100_000 * 1000:.2f}" for seconds in (large, small)), f"{large / small:.2f}"
+
+
+def _side(bench, runs, cases):
+    folder = bench.folder / f"turns-{cases}"
+    bench.cases(echo_rows(cases))
+    shutil.copytree(bench.folder / "suites", folder / "suites")
+    for name in ("cases.jsonl", bench.registry.name):
+        shutil.copy(bench.folder / name, folder)
+    registry = str(folder / bench.registry.name)
+    return Side([(_RUN, {"LAB_HOME": str(folder / f"home-{n}"), "LAB_REGISTRY": registry}) for n in range(runs)])
