@@ -23,7 +23,8 @@ def search_runs(store: Store, words: str, order: str, limit: int) -> tuple[list[
     where = " and ".join([f"instr({_SEARCHED}, ?)"] * len(wanted)) or "1"
     with store.snapshot():
         runs = store.all(f"select * from runs where {where} order by {ORDERS[order]} limit ?", *wanted, limit)
-        return scorecards(store, runs), store.value(f"select count(*) from runs where {where}", *wanted)
+        total = len(runs) if len(runs) < limit else store.value(f"select count(*) from runs where {where}", *wanted)
+        return scorecards(store, runs), total
 
 
 def has_runs(store: Store) -> bool:

@@ -1,6 +1,7 @@
 """A run's counts and scores. The CLI, the console and every export take them from here."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from math import fsum
 from operator import itemgetter
@@ -112,16 +113,15 @@ def scorecard(store: Store, run_id: int) -> Scorecard:
         return _scorecard(run, _from_trials(store, run_id))
 
 
-def scorecards(store: Store, runs: Iterable[Row]) -> list[Scorecard]:
+def scorecards(store: Store, runs: Sequence[Row]) -> list[Scorecard]:
     """For lists: a run that has ended is read from the scores that it left."""
-    return [
-        _scorecard(
-            run,
-            store.all("select * from final_scores where run_id = ? order by position", run["id"])
-            or _from_trials(store, run["id"]),
-        )
-        for run in runs
-    ]
+    left = defaultdict(list)
+    for row in store.all(
+        "select * from final_scores where run_id in (select value from json_each(?)) order by run_id, position",
+        str([run["id"] for run in runs]),
+    ):
+        left[row["run_id"]].append(row)
+    return [_scorecard(run, left[run["id"]] or _from_trials(store, run["id"])) for run in runs]
 
 
 def recent_scorecards(

@@ -52,6 +52,7 @@ class Runs(keys.RunPage):
         self.preview = ScorecardPane()
         self._order, self._limit = next(iter(ORDERS)), _PAGE
         self.follow(Feed(self._look, self._show, version=runs_version))
+        self.watch(self.history, "scroll_y", self._read_on, init=False)
 
     def panes(self) -> Iterable[Widget]:
         yield self.history
@@ -72,12 +73,18 @@ class Runs(keys.RunPage):
 
     def on_rows_moved(self) -> None:
         self.preview.show_run(self.history.current)
-        if self.history.cursor > self._limit - 20:
-            self._limit += _PAGE
+
+    def on_resize(self) -> None:
+        self._read_on()
+
+    def _read_on(self) -> None:
+        if (in_reach := self.history.scroll_offset.y + self.app.size.height) > self._limit:
+            self._limit = in_reach + _PAGE
             self.refresh_feeds()
 
     def filtered(self) -> None:
-        self._limit = _PAGE
+        # Only a screenful at each key of a filter, so that it is as quick on many runs as on few.
+        self._limit = self.app.size.height + (0 if self.words else _PAGE)
         super().filtered()
 
     def action_order(self) -> None:

@@ -43,7 +43,8 @@ def _arrival_to_screen(bench, terminal):
 def _on_the_runs(terminal):
     filters, comparisons = [], []
     terminal.press("2", " runs")
-    for _ in range(9):
+    # A filter shows in one frame or the next, so a few tries give either time.
+    for _ in range(51):
         terminal.press("/", "filter:")
         filters.append(terminal.press("fake3", "with “fake3”"))
         terminal.press("\x1b", " runs ─")

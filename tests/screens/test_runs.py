@@ -107,3 +107,18 @@ async def test_with_no_colour_every_state_is_still_a_word(two_runs, monkeypatch)
     async with console() as operator:
         await operator.presses("2", sees=["›", "✓ complete", "┏"])
         assert operator.hues == set()
+
+
+async def test_more_runs_are_read_as_the_list_is_scrolled_or_given_room(one_run, monkeypatch):
+    monkeypatch.setattr("screens.views.runs._PAGE", 2)
+    for _ in range(44):
+        one_run.json("rescore", 1)
+    async with console() as operator:
+        await operator.presses("2", sees="45 runs")
+        history = operator.page.history
+        await operator.presses("slash", *"fake", "enter", sees="45 runs with “fake”")
+        assert len(history.items) == 24
+        history.scroll_to(y=3, animate=False)  # as the wheel does, leaving the cursor
+        await operator.until(lambda: len(history.items) == 29)
+        await operator.pilot.resize_terminal(80, 60)
+        await operator.until(lambda: history.items[-1].id == 1)
