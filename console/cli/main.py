@@ -41,6 +41,8 @@ def _dispatch(arguments: list[str]) -> None:
 def _without_a_command() -> None:
     if _has_terminal():
         gc.disable()  # Until the first frame.
+        # At Textual's 60, a key waits for the next frame, and then for all the other panes in that frame.
+        os.environ.setdefault("TEXTUAL_FPS", "240")
         import_module("screens.app").run()
     else:
         import_module("console.cli.status").print_status(as_json=False)

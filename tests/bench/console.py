@@ -1,6 +1,7 @@
 """The console over 1 million requests and 2,000 runs, beside a small store, with 200 requests a second arriving."""
 
 import os
+import random
 import socket
 import time
 from statistics import median
@@ -20,8 +21,8 @@ def _key_to_paint(terminal):
     """Down and up the models, on the screen that the tail is repainting."""
     terminal.press("g", "weights-0")
     seconds = []
-    for key, painted in [("j", "weights-1"), ("k", "weights-0")] * 50:
-        time.sleep(0.07)
+    for key, painted in [("j", "weights-1"), ("k", "weights-0")] * 100:
+        time.sleep(random.uniform(0.03, 0.13))  # Even steps could fall in with the tail's, and never meet it.
         seconds.append(terminal.press(key, painted))
     return seconds
 
