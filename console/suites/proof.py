@@ -179,7 +179,8 @@ def _missing_samples(case: Case) -> Iterator[str]:
 
 
 def _earned(work: _Pending) -> _Earned:
-    return work.case, {name: future.result().score for name, future in work.junk.items() if not future.exception()}
+    judged = {name: future for name, future in work.junk.items() if not isinstance(future.exception(), CannotJudge)}
+    return work.case, {name: future.result().score for name, future in judged.items()}
 
 
 def _junk_scores(earned: list[_Earned]) -> tuple[dict[str, float], list[Finding]]:
