@@ -115,7 +115,7 @@ class ComparisonPage(Page):
         self.categories.show(list(found.categories.items()), "The two runs scored no case in common.")
         self.categories.styles.height = max(len(found.categories), 1) + 3
         self.figures.show(labelled(side_facts(found) + cost_facts(found)))
-        self.query_one("KeyBar").refresh()
+        self.query("KeyBar").refresh()  # There is none once the page has begun to close.
         self.filtered()
 
     def filtered(self) -> None:

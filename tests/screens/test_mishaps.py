@@ -46,3 +46,14 @@ async def test_no_term_of_a_long_sum_is_cut_off(lab):
         operator.page.tail.show_totals = lambda *_: None
         TailPane.show_totals(operator.page.tail, "Requests", totals)
         await operator.sees("700,000 arrived = 699,000 done + 500 failed + …", "+ 9 in flight", "+ 100 abandoned ─")
+
+
+async def test_a_comparison_that_is_read_as_its_page_closes_is_no_fault(two_runs, faults):
+    async with console() as operator:
+        await operator.presses("2", sees="2 runs")
+        operator.app.open_comparison(1, 2)
+        await operator.sees("A run 1")
+        # A page's widgets go before its feeds stop.
+        await operator.page.query("KeyBar").remove()
+        await operator.presses("s", sees="A run 2")
+        assert faults == []
