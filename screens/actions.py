@@ -7,13 +7,14 @@ from pathlib import Path
 
 from console.api import background, device, runs
 from console.api.caller import Caller
+from console.api.export import export_dated
 from console.api.models import not_downloaded
 from console.api.quitting import still_running, stop_own_work
 from console.api.suites import downloads_for, suite_files
 from console.api.work import (
     Download,
     Duel,
-    Fidelity,
+    Measure,
     Request,
     Rerun,
     Rescore,
@@ -22,13 +23,11 @@ from console.api.work import (
     Run,
     RunRequest,
     Settings,
-    Speed,
     Start,
     Stop,
 )
 from console.errors import InUse, LabError
 from console.results.compare.versions import OtherVersion, counterpart, other_versions
-from console.results.reports.export import export_dated
 from console.results.scores import Scorecard, scorecard
 from console.store.db import Store
 from console.store.faults import EXPECTED
@@ -60,10 +59,10 @@ async def agrees_to_downloads(app: BaseApp, aliases: Sequence[str], suites: Sequ
     return not needs or await app.push_screen_wait(Question("Download", " ".join(needs), y="Download")) == "y"
 
 
-async def make_runs(app: BaseApp, request: RunRequest, *, agreed: bool = False, watch: bool = False) -> list[Scorecard]:
+async def make_runs(app: BaseApp, request: RunRequest, *, agreed: bool = False) -> list[Scorecard]:
     """Start runs that outlive the console, and say how each ends. Return none if the operator declines a download.
 
-    With `watch`, the page of a speed or a fidelity run opens at once.
+    The page of a duel, or of a run that gives figures, opens at once.
     """
     aliases = await read(lambda store: runs.models_of(store, request))
     suites = request.suites if isinstance(request, Run | Duel) and request.data is None else ()
@@ -76,9 +75,11 @@ async def make_runs(app: BaseApp, request: RunRequest, *, agreed: bool = False, 
     elif isinstance(request, Duel):
         app.open_duel(run_ids[1])
         return []  # Its page says how it ends.
-    elif watch:
-        app.open_figures(run_ids[-1] if isinstance(request, Fidelity) else run_ids[0])
-        return [await _report_end(app, run_id) for run_id in run_ids[1:] if isinstance(request, Speed)]
+    elif isinstance(request, Measure):
+        # A fidelity run's page shows all the runs of its reference.
+        shown, *others = run_ids[-1:] if request.kind == "fidelity" else run_ids
+        app.open_figures(shown)
+        return [await _report_end(app, run_id) for run_id in others]
     return [await _report_end(app, run_id) for run_id in run_ids]
 
 
@@ -120,7 +121,7 @@ async def duel(app: BaseApp, run_id: int | None) -> None:
 async def measure_speed(app: BaseApp, alias: str) -> None:
     """Measure the marked models, or else this one."""
     aliases, app.marked_models = app.marked_models or [alias], []
-    await make_runs(app, Speed(aliases), watch=True)
+    await make_runs(app, Measure("speed", aliases))
 
 
 @action
@@ -130,7 +131,7 @@ async def measure_fidelity(app: BaseApp) -> None:
         app.say("Mark the reference with space, and then each quantisation of it. Then press F.")
         return
     aliases, app.marked_models = app.marked_models, []
-    await make_runs(app, Fidelity(aliases), watch=True)
+    await make_runs(app, Measure("fidelity", aliases))
 
 
 async def _report_end(app: BaseApp, run_id: int, *, only_failure: bool = False) -> Scorecard:

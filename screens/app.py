@@ -13,11 +13,12 @@ from textual.screen import Screen
 
 from console.api.device import RunningGateway, running_gateway
 from console.api.live.changes import watch_store
+from console.api.readouts import readout_of
 from console.host.system import end_with_terminal
 from console.paths import ASSETS, lab_home
 from console.results.scores import Scorecard
 from console.store.db import open_store
-from console.store.runs import Kind
+from console.store.runs import QUALITY
 from console.store.settings import recall, remember
 from screens import actions
 from screens.background import Feed, read
@@ -132,7 +133,7 @@ class LabApp(BaseApp):
         self.attempt(open_page())
 
     def open_run(self, run: Scorecard) -> None:
-        if run.kind is Kind.QUALITY:
+        if run.kind == QUALITY:
             self.push_screen(run_detail.RunDetail(run.id))
         else:
             self.open_figures(run.id)
@@ -154,7 +155,6 @@ class LabApp(BaseApp):
 
     async def _opens_figures(self, run_ids: Sequence[int]) -> bool:
         """Return False for quality runs, which have other pages."""
-        from console.results.measured.reading import readout_of
         from screens.views.measured import MeasuredPage
 
         if readout := await read(lambda store: readout_of(store, run_ids)):

@@ -59,7 +59,7 @@ class SystemPrompt:
 def system_prompt_of(store: Store, run_id: int, case_id: str | None = None) -> SystemPrompt:
     """Return the system prompt of a run's case, or else the one that most of its cases have."""
     run = runs.get(store, run_id)
-    if run.kind is not runs.Kind.QUALITY:
+    if not run.is_quality:
         raise LabError(f"Run {run_id} is a {run.kind} run, which has no prompt to edit.")
     asked = from_run(store, run_id)
     prompts = [(case.id, case.prompt.system) for case in asked.cases]

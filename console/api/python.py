@@ -11,26 +11,25 @@ from pydantic import Field, ValidationError, validate_call
 
 from console.api import background
 from console.api.caller import Caller
+from console.api.readouts import readout_of
 from console.api.work import (
     Choice,
     Duel,
     Edits,
-    Fidelity,
     JudgePairs,
+    Measure,
     Rerun,
     Rescore,
     Resume,
     Run,
     RunRequest,
     Settings,
-    Speed,
 )
 from console.errors import LabError
 from console.results.compare import comparison
 from console.results.compare.comparison import Comparison
 from console.results.duel import DuelReport, report_duel
 from console.results.measured.fidelity import FidelityRun
-from console.results.measured.reading import readout_of
 from console.results.measured.speed import SpeedRun
 from console.results.measured.speed_comparison import SpeedComparison
 from console.results.scores import Scorecard, recent_scorecards
@@ -196,15 +195,17 @@ def compare(a: int, b: int, *, judge: str | None = None) -> Comparison:
 def speed(
     model: str,
     *,
-    depths: Sequence[Annotated[int, Field(ge=0, le=2**21)]] = (),
-    concurrency: Sequence[Annotated[int, Field(ge=1, le=256)]] = (),
-    tokens: Annotated[int, Field(ge=8, le=2**16)] = Speed.TOKENS,
-    seconds: Seconds = Speed.SECONDS,
+    depths: Sequence[int] = (),
+    concurrency: Sequence[int] = (),
+    tokens: int | None = None,
+    seconds: float | None = None,
     yes: bool = False,
     keep_server: bool = False,
 ) -> SpeedRun:
     """Measure a model's speed at each depth and concurrency. The options are those of `lab speed`."""
-    request = Speed([model], depths=depths, concurrency=concurrency, tokens=tokens, seconds=seconds)
+    request = Measure(
+        "speed", [model], {"depths": depths, "concurrency": concurrency, "tokens": tokens, "seconds": seconds}
+    )
     [run_id] = _wait_for(request, _Script(may_download=yes, keep_server=keep_server))
     return cast(SpeedRun, show(run_id))
 
@@ -223,11 +224,12 @@ def fidelity(
     reference: str,
     *models: str,
     prompts: Count | None = None,
-    tokens: Annotated[int, Field(ge=1, le=4096)] = Fidelity.TOKENS,
+    tokens: int | None = None,
     yes: bool = False,
 ) -> list[FidelityRun]:
     """Measure how far each model's answers are from the reference's. Return a run for each, the reference's first."""
-    run_ids = _wait_for(Fidelity([reference, *models], prompts=prompts, tokens=tokens), _Script(may_download=yes))
+    request = Measure("fidelity", [reference, *models], {"prompts": prompts, "tokens": tokens})
+    run_ids = _wait_for(request, _Script(may_download=yes))
     return [cast(FidelityRun, show(run_id)) for run_id in run_ids]
 
 

@@ -66,7 +66,7 @@ class QueueClock:
         # Forecast again once a new model has a speed on record.
         key = run.id, timings.recent_speeds(store, run.model)[1] is not None
         if key not in self._trial_seconds:
-            self._trial_seconds[key] = _forecast_of_a_trial(store, run) if run.kind is runs.Kind.QUALITY else None
+            self._trial_seconds[key] = _forecast_of_a_trial(store, run) if run.is_quality else None
         each = self._trial_seconds[key]
         return None if each is None else each * pending
 

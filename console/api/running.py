@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from console.api.caller import Caller, Progress
@@ -13,16 +14,19 @@ from console.api.work import Rerun, Rescore, Resume, Run
 from console.errors import LabError
 from console.registry.load import load_registry
 from console.results.duel import report_duel
+from console.run_kinds import measurement
 from console.runs.batch import carry_out
 from console.runs.case_set import CaseSet, choose, draw_for, from_run, from_suite, with_edits
 from console.runs.execute import Execution
 from console.runs.jobs import Job, queue_resume, queue_runs
 from console.runs.judging.choosing import assign_judge, judge_for_new_run, judge_for_resume
+from console.runs.kind import RunKind
+from console.runs.quality import Quality
 from console.runs.rescore import queue_rescore
 from console.runs.reuse import take_stored_answers
 from console.store import duels, runs, trials
 from console.store.db import Store
-from console.store.runs import Kind, Status
+from console.store.runs import Status
 
 _PROGRESS_SECONDS = 0.25
 
@@ -34,8 +38,11 @@ def run(store: Store, request: Run, caller: Caller) -> list[int]:
 
 
 def rerun(store: Store, request: Rerun, caller: Caller) -> list[int]:
-    aliases = request.models or [runs.get(store, request.run_id).model]
-    jobs = _queue(store, aliases, [from_run(store, request.run_id, failed_only=request.failed_only)], request, caller)
+    earlier = runs.get(store, request.run_id)
+    case_set = from_run(store, earlier.id, failed_only=request.failed_only)
+    if not earlier.is_quality and measurement(earlier.kind).has_reference:
+        case_set = replace(case_set, reference_id=earlier.reference_id or earlier.id)
+    jobs = _queue(store, request.models or [earlier.model], [case_set], request, caller)
     return carry_out_jobs(store, jobs, caller)
 
 
@@ -48,7 +55,7 @@ def resume(store: Store, request: Resume, caller: Caller) -> list[int]:
     get_weights = partial(fetch, store, caller=caller)
     registry, stored, judge = load_registry(), runs.get(store, request.run_id), None
     is_open = stored.status is not Status.COMPLETE or trials.any_to_judge(store, stored.id)
-    if is_open and stored.kind is Kind.QUALITY:
+    if is_open and stored.is_quality:
         judge = judge_for_resume(store, registry, request.settings.judge, get_weights, stored)
     job = queue_resume(
         store, registry, stored.id, request.settings, caller.name, get_weights, even_if_complete=judge is not None
@@ -72,11 +79,18 @@ def rescore(store: Store, request: Rescore, caller: Caller) -> list[int]:
 def carry_out_jobs(store: Store, jobs: list[Job], caller: Caller) -> list[int]:
     """Carry queued runs out to their end, showing the caller their progress."""
     run_ids = [job.run_id for job in jobs]
-    executions = [Execution(store, job, jobs, keep_server=caller.keep_server) for job in jobs]
+    executions = [
+        Execution(store, job, jobs, _kind_of(runs.get(store, job.run_id)), keep_server=caller.keep_server)
+        for job in jobs
+    ]
     caller.runs_queued(run_ids)
     with caller.run_progress() as progress, _reporting(store, executions, progress):
         carry_out(store, executions)
     return run_ids
+
+
+def _kind_of(run: runs.Run) -> type[RunKind]:
+    return Quality if run.is_quality else measurement(run.kind)
 
 
 def _queue(
@@ -89,7 +103,7 @@ def _queue(
     for case_set in chosen if request.choice.sample else ():
         caller.tell(sample_note(case_set, request.choice))
     like = runs.get(store, request.run_id) if isinstance(request, Rerun) else None
-    has_checks = like is None or like.kind is Kind.QUALITY
+    has_checks = like is None or like.is_quality
     judge = judge_for_new_run(store, registry, request.settings.judge, get_weights, like) if has_checks else None
     jobs = queue_runs(store, models, chosen, request.settings, caller.name, get_weights)
     assign_judge(store, jobs, judge)

@@ -14,14 +14,13 @@ from console.runs.requests import (
     Choice,
     Duel,
     Edits,
-    Fidelity,
+    Measure,
     Rerun,
     Rescore,
     Resume,
     Run,
     RunRequest,
     Settings,
-    Speed,
 )
 from console.text import file_size
 
@@ -29,14 +28,13 @@ __all__ = [
     "Choice",
     "Duel",
     "Edits",
-    "Fidelity",
+    "Measure",
     "Rerun",
     "Rescore",
     "Resume",
     "Run",
     "RunRequest",
     "Settings",
-    "Speed",
 ]
 
 Result = TypeVar("Result")

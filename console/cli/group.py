@@ -9,23 +9,30 @@ from pathlib import Path
 
 import click
 
-from console import __version__
+from console import __version__, run_kinds
 from console.cli import commands
 from console.cli.options import registry_option
 
-_MODULES = {module.name.removesuffix("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+# The module of each command. Its docstring is the command's help.
+_MODULES = {
+    module.name.removesuffix("_"): f"{commands.__name__}.{module.name}"
+    for module in pkgutil.iter_modules(commands.__path__)
+} | {kind: f"{run_kinds.__name__}.{kind}" for kind in run_kinds.kind_names()}
 
 
 class LazyGroup(click.Group):
-    """Finds its commands in the `commands` package."""
+    """Finds its commands in `commands`, and makes one for each module of `run_kinds`."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands and cmd_name in _MODULES:
-            module = import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
-            [command] = (value for value in vars(module).values() if isinstance(value, click.Command))
+            module = import_module(_MODULES[cmd_name])
+            if module.__package__ == commands.__name__:
+                [command] = (value for value in vars(module).values() if isinstance(value, click.Command))
+            else:
+                command = import_module("console.cli.measure").command_for(cmd_name)
             command.help = module.__doc__
             self.add_command(registry_option(command), cmd_name)
         return self.commands.get(cmd_name)
@@ -51,7 +58,7 @@ class LazyGroup(click.Group):
 
 def _summary(name: str) -> str:
     """Return the first line of a command's help, without importing its module."""
-    source = Path(commands.__file__).with_name(f"{_MODULES[name]}.py").read_bytes()
+    source = Path(__file__).parents[2].joinpath(*_MODULES[name].split(".")).with_suffix(".py").read_bytes()
     return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
 
 

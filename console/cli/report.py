@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import click
 
+from console.api.readouts import readout_of
 from console.cli.output import print_json, print_table, say
 from console.results.evidence import Evidence
 from console.results.facts import Facts, provenance_facts, result_facts
-from console.results.measured.reading import readout_of
 from console.results.measured.readout import Readout
 from console.results.reports.plots import Palette, curves_caption, curves_plot
 from console.results.summary import Summary, Trial, summarise

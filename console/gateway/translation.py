@@ -47,7 +47,7 @@ def read_ask(path: str, body: Body, model: Model) -> Ask:
     """Read a request whose top level has been checked, or refuse it."""
     dialect, runtime = DIALECTS[path], runtime_of(model)
     if dialect.translator is None:
-        if not runtime.has_api(path):
+        if path in runtime.absent_apis:
             message = f"unavailable: {model.alias} has no /v1/{path}. Use another API or model."
             raise Refusal(400, "unavailable", message)
         return Ask(path, body)

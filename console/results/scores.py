@@ -8,7 +8,7 @@ from statistics import fmean
 from console.results.intervals import Span, effective_cases, wilson
 from console.store import runs, scores, tags
 from console.store.db import Store
-from console.store.runs import Average, Kind, Run, Source, Status
+from console.store.runs import Average, Run, Source, Status
 from console.store.scores import CategoryScore
 from console.text import counted, out_of_ten
 
@@ -76,7 +76,7 @@ class Category:
 @dataclass(frozen=True, slots=True)
 class Scorecard:
     id: int
-    kind: Kind
+    kind: str
     model: str
     suite: str
     status: Status
@@ -164,7 +164,7 @@ class Scorecard:
             said.append(f"{self.source} of a deleted run")
         if self.counts.skipped + self.counts.unavailable == self.counts.planned:
             said.append("every case was skipped")
-        elif self.kind is Kind.QUALITY and {each.quality for each in self.categories.values()} == {False}:
+        elif self.kind == runs.QUALITY and {each.quality for each in self.categories.values()} == {False}:
             said.append("not part of a quality score")
         return said + [f"#{tag}" for tag in self.tags]
 
@@ -233,7 +233,7 @@ def _scorecard(run: Run, rows: list[CategoryScore], its_tags: list[str]) -> Scor
     )
 
 
-def _category(row: CategoryScore, kind: Kind) -> Category:
+def _category(row: CategoryScore, kind: str) -> Category:
     counts = _counts([row], kind)
     return Category(
         counts=counts,
@@ -249,9 +249,9 @@ def _category(row: CategoryScore, kind: Kind) -> Category:
     )
 
 
-def _counts(rows: list[CategoryScore], kind: Kind) -> Counts:
+def _counts(rows: list[CategoryScore], kind: str) -> Counts:
     totals: list[int] = list(map(sum, zip(*map(_counts_of, rows), strict=True)))
-    if kind is Kind.QUALITY or not totals:
+    if kind == runs.QUALITY or not totals:
         return Counts(*totals)
     planned, *others = totals
     return replace(MeasuredCounts(*totals), measured=planned - sum(others))

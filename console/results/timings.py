@@ -6,7 +6,7 @@ from console.results.measured.cells import read_cells
 from console.results.usage import Speed, Timing, measure_speed, peak_memory
 from console.store import runs, trial_figures
 from console.store.db import Store
-from console.store.runs import Kind, Run, Source
+from console.store.runs import Run, Source
 from console.store.trials import Outcome
 
 _RECENT_RUNS = 10
@@ -33,10 +33,10 @@ class ModelSpeed:
 
 def model_speed(store: Store, model: str) -> ModelSpeed | None:
     """Return the figures of the model's latest speed run, or else those of its latest ordinary runs."""
-    for run in runs.latest(store, model=model, kind=Kind.SPEED):
+    for run in runs.latest(store, model=model, kind="speed"):
         if measured := _measured_by(store, run.id):
             return measured
-    recent = runs.latest(store, model=model, kind=Kind.QUALITY, limit=_RECENT_RUNS)
+    recent = runs.latest(store, model=model, kind=runs.QUALITY, limit=_RECENT_RUNS)
     sent = [run for run in recent if run.source in {Source.RUN, Source.RERUN} and run.started_at]
     alike = [run for run in sent if _setup(run) == _setup(sent[0])]
     at_once = min((run.concurrency or 1 for run in alike), default=1)
@@ -65,7 +65,7 @@ def listed_timing(store: Store, run_id: int) -> Timing | None:
 def run_speed(store: Store, run_id: int, most_trials: int | None = None) -> Speed:
     """Return a run's timings, overall and by category."""
     run = runs.own(store, run_id)
-    if run.kind is Kind.SPEED and (measured := _measured_by(store, run_id)):
+    if run.kind == "speed" and (measured := _measured_by(store, run_id)):
         return Speed(1, {}, 0, Timing(1, measured.first_token_seconds, None, measured.tokens_per_second), {})
     return measure_speed(trial_figures.timings(store, run_id, most_trials), run.concurrency)
 

@@ -8,7 +8,7 @@ from console.errors import LabError, did_you_mean
 from console.runs.requests import Choice, Edits
 from console.store import runs, trials
 from console.store.db import Store
-from console.store.runs import Average, Kind, Run, Source
+from console.store.runs import Average, Run, Source
 from console.store.trials import Trial
 from console.suites.case import Case, Message, Prompt, Suite, cases_digest
 from console.suites.generators.base import STANDARD_DRAW, Draw, Generated
@@ -33,7 +33,9 @@ class CaseSet:
     average: Average = Average.CATEGORIES
     credit: str | None = None
     generated: Generated | None = None
-    kind: Kind = Kind.QUALITY
+    kind: str = runs.QUALITY
+    # The run that this one is measured against.
+    reference_id: int | None = None
     # Set if the cases are a random sample of the whole suite.
     sample_seed: int | None = None
     # Whether the prompts have been changed from the suite's.
@@ -70,7 +72,7 @@ def draw_of(run: Run) -> Draw:
     return Generated(**run.generator).draw if run.generator else STANDARD_DRAW
 
 
-def unchecked_cases(kind: Kind, prompts: dict[str, bytes]) -> CaseSet:
+def unchecked_cases(kind: str, prompts: dict[str, bytes]) -> CaseSet:
     """Return the cases of a run that measures and gives no score, from their prompts by id."""
     cases = [
         Case(
@@ -133,7 +135,7 @@ def with_edits(case_set: CaseSet, edits: Edits) -> CaseSet:
     """Return the cases with another system prompt or token limit."""
     if not edits:
         return case_set
-    if case_set.kind is not Kind.QUALITY:
+    if case_set.kind != runs.QUALITY:
         raise LabError(f"A {case_set.kind} run sets its own prompts. Leave --system and --max-tokens out.")
     cases = [replace(case, prompt_json=_edited(case.prompt, edits).encoded()) for case in case_set.cases]
     if cases == case_set.cases:

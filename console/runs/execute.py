@@ -10,8 +10,9 @@ from console.runs.ending import finish_run
 from console.runs.jobs import Job
 from console.runs.judging.asking import JudgeSession
 from console.runs.judging.grading import judge_run
-from console.runs.kinds.base import kind_of
+from console.runs.kind import RunKind
 from console.runs.model_turn import ModelTurn, despite_cancellation
+from console.runs.quality import Quality
 from console.store import runs, trials
 from console.store.db import Store
 from console.store.faults import EXPECTED, explain
@@ -21,7 +22,9 @@ from console.store.trials import Trial
 class Execution:
     """A run that this process has claimed, with the progress that a display needs."""
 
-    def __init__(self, store: Store, job: Job, batch: Sequence[Job], *, keep_server: bool) -> None:
+    def __init__(
+        self, store: Store, job: Job, batch: Sequence[Job], kind: type[RunKind] = Quality, *, keep_server: bool
+    ) -> None:
         """`batch` is all the runs of this process. With `keep_server`, the last of them leaves its model loaded."""
         self.job = job
         self.run = runs.own(store, job.run_id)
@@ -32,7 +35,7 @@ class Execution:
         self._store = store
         self._batch = batch
         self._keep_server = keep_server
-        self._kind = kind_of(store, self.run)
+        self._kind = kind(store, self.run)
         self._is_unjudged = job.judge is not None
         self.work: asyncio.Task[None] | None = None
 

@@ -21,7 +21,7 @@ from console.servers.sampling import GREEDY
 from console.store import run_files, runs, trials
 from console.store.db import Store
 from console.store.run_files import Role, RunFile
-from console.store.runs import Kind, Run, Source, Status, ToolMode
+from console.store.runs import Run, Source, Status, ToolMode
 from console.store.trials import Planned, Unscored
 from console.store.writers import Writer
 from console.suites.case import Case
@@ -34,7 +34,7 @@ _SHARED_PREFIX_BYTES = 1024
 def count_trials(case_set: CaseSet, settings: Settings) -> int:
     """Return how many trials the run would have, or refuse one that is too large or cannot be so set."""
     chosen = (settings.repeats, settings.concurrency, settings.temperature, settings.top_p)
-    if case_set.kind is not Kind.QUALITY and any(value is not None for value in chosen):
+    if case_set.kind != runs.QUALITY and any(value is not None for value in chosen):
         kind = case_set.kind
         raise LabError(f"A {kind} run sets its own repeats, concurrency and sampling. See `lab {kind} --help`.")
     planned = len(case_set.cases) * (settings.repeats or case_set.repeats)
@@ -55,12 +55,12 @@ def run_columns(model: Model, case_set: CaseSet, settings: Settings, provenance:
     if parent and parent.sampling:
         sampling = parent.sampling if parent.model == model.alias else sampling | _sampling_by_hand(parent)
     sampling = sampling | {key: value for key in GREEDY if (value := getattr(settings, key)) is not None}
-    if case_set.kind is not Kind.QUALITY:
+    if case_set.kind != runs.QUALITY:
         sampling = GREEDY
     tool_mode = ToolMode.NATIVE if model.tools else ToolMode.JSON_PLAN
     return provenance.columns | {
         "kind": case_set.kind,
-        "reference_id": (parent.reference_id or parent.id) if parent and parent.kind is Kind.FIDELITY else None,
+        "reference_id": case_set.reference_id,
         "source": Source.RERUN if parent else Source.RUN,
         "repeats": settings.repeats or case_set.repeats,
         "sampling": sampling,

@@ -1,8 +1,7 @@
 """Requests to make runs. They are plain data, so they can be offered to the operator or sent to another process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,36 +113,15 @@ class Duel:
 
 
 @dataclass(frozen=True, slots=True)
-class Speed:
-    """Time each model at each depth and concurrency. With neither given, a usual few are measured."""
+class Measure:
+    """Make a run of one of the kinds in `run_kinds` on each model."""
 
-    TOKENS: ClassVar[int] = 64
-    SECONDS: ClassVar[float] = 30.0
-
+    kind: str
     models: Sequence[str]
-    depths: Sequence[int] = ()
-    concurrency: Sequence[int] = ()
-    # How many each request writes.
-    tokens: int = TOKENS
-    # How long an unsteady figure is repeated for.
-    seconds: float = SECONDS
+    # The fields of that kind's `Options`. None takes the default.
+    options: Mapping[str, object] = field(default_factory=dict)
     # Only its time limits apply.
     settings: Settings = field(default_factory=Settings)
 
 
-@dataclass(frozen=True, slots=True)
-class Fidelity:
-    """Measure how far each model's answers are from those of the first, which is the reference."""
-
-    TOKENS: ClassVar[int] = 32
-
-    models: Sequence[str]
-    # None is all of them.
-    prompts: int | None = None
-    # The most of each answer.
-    tokens: int = TOKENS
-    # Only its time limits apply.
-    settings: Settings = field(default_factory=Settings)
-
-
-RunRequest = Run | Rerun | Resume | Rescore | Duel | Speed | Fidelity
+RunRequest = Run | Rerun | Resume | Rescore | Duel | Measure

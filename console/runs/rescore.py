@@ -10,7 +10,7 @@ from console.runs.plan import store_plan
 from console.store import run_files, runs, samples, trials, writers
 from console.store.db import Store
 from console.store.run_files import Role
-from console.store.runs import Kind, Run, Source
+from console.store.runs import Run, Source
 from console.suites.case import Case, cases_digest
 from console.suites.identity import question_in
 from console.suites.load import load_suite
@@ -35,7 +35,7 @@ def queue_rescore(store: Store, run_id: int, by: str, *, suite: str | None = Non
     if parent.is_live:
         raise LabError(f"Run {run_id} is still {parent.status}. Rescore it when it has ended.")
     for run in (parent, runs.get(store, like_run or run_id)):
-        if run.kind is not Kind.QUALITY:
+        if not run.is_quality:
             raise LabError(f"Run {run.id} measures {run.kind}, and has no checks. `lab rerun {run.id}` measures anew.")
     with store.snapshot():  # One lock for all of its reads, and not one for each.
         old = from_run(store, run_id)

@@ -5,7 +5,7 @@ from console.runs.jobs import Job
 from console.runs.provenance import Provenance, changes_since, take_provenance
 from console.store import runs, trials
 from console.store.db import Store
-from console.store.runs import Kind, Run, Source
+from console.store.runs import Run, Source
 from console.store.trials import Trial
 from console.suites.case import Prompt
 
@@ -45,7 +45,7 @@ def take_stored_answers(store: Store, job: Job) -> None:
 
 
 def _is_alike(earlier: Run, run: Run) -> bool:
-    is_own = earlier.kind is Kind.QUALITY and earlier.source in {Source.RUN, Source.RERUN}
+    is_own = earlier.is_quality and earlier.source in {Source.RUN, Source.RERUN}
     # The values of `env` are not stored, and one such as LLAMA_ARG_CACHE_TYPE_K changes the answers.
     if any(holds_settings((each.entry or {}).get("env", ())) for each in (earlier, run)):
         return False

@@ -24,12 +24,8 @@ class Status(StrEnum):
     CANCELLED = "cancelled"
 
 
-class Kind(StrEnum):
-    """What a run measures."""
-
-    QUALITY = "quality"
-    SPEED = "speed"
-    FIDELITY = "fidelity"
+# The kind of run that has cases, checks and a score. The others are the modules of `run_kinds`.
+QUALITY = "quality"
 
 
 class Source(StrEnum):
@@ -68,7 +64,7 @@ class ToolMode(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Run:
     id: int
-    kind: Kind
+    kind: str
     model: str
     suite: str
     status: Status
@@ -138,6 +134,10 @@ class Run:
         return bool(self.generator and self.generator.get("shares_questions"))
 
     @property
+    def is_quality(self) -> bool:
+        return self.kind == QUALITY
+
+    @property
     def is_live(self) -> bool:
         return self.status in {Status.QUEUED, Status.RUNNING}
 
@@ -186,7 +186,7 @@ def latest(
     model: str | None = None,
     suite: str | None = None,
     tag: str | None = None,
-    kind: Kind | None = None,
+    kind: str | None = None,
     limit: int | None = None,
 ) -> list[Run]:
     """Return the runs, or those of one model, suite, tag or kind, the latest first."""

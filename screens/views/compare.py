@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
+from console.api.export import write_dated
 from console.api.live.runs import runs_version
 from console.api.models import own_models
 from console.api.scoreboard import FIRST_SUITE, plan_filling, what_differs
@@ -16,7 +17,6 @@ from console.results.compare.scoreboard import history
 from console.results.matrix.table import BY_MARKS, BY_NAME, Cell, Matrix, MatrixReader
 from console.results.matrix.trade_offs import trade_offs
 from console.results.matrix.wording import speed_names
-from console.results.reports.export import write_dated
 from console.results.reports.matrix_page import matrix_page
 from console.results.reports.plots import history_plot, trade_off_plot
 from console.store.db import Store

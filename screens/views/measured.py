@@ -8,7 +8,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from console.api.live.runs import runs_version
-from console.results.measured.reading import readout_of
+from console.api.readouts import readout_of
 from console.results.measured.readout import Readout, Row
 from console.results.reports.plots import curves_caption, curves_plot
 from console.store.db import Store

@@ -6,7 +6,7 @@ from math import log
 import pytest
 
 import labconsole
-from console.runs.fidelity.tokens import kl_divergence
+from console.results.measured.tokens import kl_divergence
 from tests.support.audits import checks, verdicts
 from tests.support.scripted import Handler, Refuse, Say
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from console.api.readouts import readout_of
 from console.errors import LabError
 from console.results.questions import questions_for
 from console.results.scores import Scorecard, scorecards
@@ -41,9 +42,7 @@ class Glance:
 
 
 def glance_at(store: Store, run: Scorecard) -> Glance:
-    if run.kind is not runs.Kind.QUALITY:
-        from console.results.measured.reading import readout_of  # The first frame has no need of it.
-
+    if run.kind != runs.QUALITY:
         readout = readout_of(store, [run.id])
         return Glance(run.id, readout.headline if readout else run.headline, [], 0)
     failed = trials.first_failed(store, run.id, _LISTED_FAILURES)

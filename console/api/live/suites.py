@@ -40,7 +40,7 @@ class SuiteList:
 def files_run_lately(store: Store) -> list[Listed]:
     """List the datasets and suites that recent runs gave by their path. Those that needed options are left out."""
     known = suite_files()
-    latest = reversed(runs.latest(store, kind=runs.Kind.QUALITY, limit=_RECENT_RUNS))
+    latest = reversed(runs.latest(store, kind=runs.QUALITY, limit=_RECENT_RUNS))
     by_path = {run.suite_path: run for run in latest if run.suite_path and run.suite not in known}
     return [
         Listed(path, Path(path), run.suite, description=path, cases=run.suite_cases)

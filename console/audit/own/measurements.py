@@ -1,12 +1,12 @@
-"""A speed or fidelity trial rests on its own requests, and their counts and timings fit their stored replies."""
+"""A measured trial rests on its own requests, and their counts and timings fit their stored replies."""
 
 from collections.abc import Iterator
 
 import orjson
 
 from console.audit.own.scope import UNREADABLE, Faults, trial_name
-from console.runs.speed.figures import FEWEST_ROUNDS, CellPlan
-from console.store import requests, speed_rounds, trials
+from console.run_kinds import kind_names, measurement
+from console.store import requests, trials
 from console.store.db import Row, Store
 from console.store.requests import Request, State
 from console.traffic.contents import stored_reply
@@ -22,7 +22,7 @@ def check_measurements(store: Store, run: Row, broken: Faults, unproved: Faults)
         try:
             turns = orjson.loads(trial["turns"] or "[]")
             sent = requests.with_ids(store, turns)
-            fault = _trial_fault(store, run, trial, turns) or next(_request_faults(store, trial, sent), None)
+            fault = _trial_fault(store, run, trial) or next(_request_faults(store, trial, sent), None)
         except UNREADABLE as error:
             sent, fault = [], f"cannot be read again: {error}"
         if fault:
@@ -30,16 +30,10 @@ def check_measurements(store: Store, run: Row, broken: Faults, unproved: Faults)
         unproved.extend(f"{trial_name(trial)} {doubt}" for request in sent if (doubt := _timing_doubt(request)))
 
 
-def _trial_fault(store: Store, run: Row, trial: Row, turns: list[int]) -> str | None:
-    if run["kind"] == "quality":
-        return "is measured, in a run that should score it"
-    if run["kind"] == "fidelity":
-        return None if turns == [trial["request_id"]] else "is measured, and does not have its one request"
-    plan, rounds = CellPlan.of(store, trials.get(store, trial["id"])), speed_rounds.of_trial(store, trial["id"])
-    is_whole = len(rounds) >= FEWEST_ROUNDS and all(len(each.request_ids) == plan.concurrency for each in rounds)
-    if not is_whole or [request_id for each in rounds for request_id in each.request_ids] != turns:
-        return "does not have the rounds that its requests were sent in"
-    return None
+def _trial_fault(store: Store, run: Row, trial: Row) -> str | None:
+    if run["kind"] not in kind_names():
+        return f"is measured, in a {run['kind']} run"
+    return measurement(run["kind"]).trial_fault(store, trials.get(store, trial["id"]))
 
 
 def _request_faults(store: Store, trial: Row, sent: list[Request]) -> Iterator[str]:

@@ -10,6 +10,7 @@ Of two speed runs, it says how many times as fast B is. Of two fidelity runs, it
 
 import click
 
+from console.api.readouts import readout_of
 from console.cli import comparing
 from console.cli.options import complete_model, json_option, name_option, yes_option
 from console.cli.output import print_json
@@ -19,7 +20,6 @@ from console.results.compare import comparison as engine
 from console.results.compare.diffs import run_diffs
 from console.results.compare.table import compare_many
 from console.results.compare.versions import counterpart
-from console.results.measured.reading import readout_of
 from console.results.summary import fields_of
 from console.store import runs
 from console.store.db import open_store

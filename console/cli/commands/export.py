@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from console.api.export import export_to, format_of, render
 from console.cli.output import tell
-from console.results.reports.export import export_to, format_of, render
 from console.store.db import open_store
 
 

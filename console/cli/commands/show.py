@@ -2,12 +2,12 @@
 
 import click
 
+from console.api.readouts import readout_of
 from console.cli.options import json_option
 from console.cli.output import print_json
 from console.cli.report import outcome_of, print_evidence, print_readouts, print_summary
 from console.errors import LabError, did_you_mean
 from console.results.evidence import read_evidence
-from console.results.measured.reading import readout_of
 from console.results.summary import summarise
 from console.store import runs
 from console.store.db import open_store

@@ -28,7 +28,7 @@ from console.results.usage import PeakMemory, Reasoning, Speed, measure_reasonin
 from console.runs.duels.standing import Standing, Verdict, replay
 from console.store import duels, runs
 from console.store.db import Store
-from console.store.runs import Average, Kind, Run, Source
+from console.store.runs import Average, Run, Source
 from console.store.trials import Outcome
 
 
@@ -134,7 +134,7 @@ def compare_each(
     runs.get(store, a)  # Closes runs whose process has died, which a snapshot cannot.
     with store.snapshot():
         first, *rest = listed = [runs.get(store, run_id) for run_id in (a, *others)]
-        if other := next((run for run in listed if run.kind is not Kind.QUALITY), None):
+        if other := next((run for run in listed if not run.is_quality), None):
             raise LabError(f"Run {other.id} measures {other.kind}, and has no scores to compare.")
         cases = run_cases(store, a)
         return [_compare(store, first, b, pair_cases(store, cases, run_cases(store, b.id)), preferences) for b in rest]

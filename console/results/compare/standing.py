@@ -7,7 +7,7 @@ from console.results.compare.changes import What, lack_prompts, model_changes, s
 from console.results.compare.pairing import pair_runs
 from console.store import duels, runs, trials
 from console.store.db import Store
-from console.store.runs import Kind, Run, Source
+from console.store.runs import Run, Source
 
 # By the two suite digests, which name the content: true in any store and for ever.
 _suite_differences: dict[tuple[str | None, str | None], list[What]] = {}
@@ -42,7 +42,7 @@ def standing_runs(store: Store, model: str | None = None) -> list[DatedRun]:
             if run.parent_id in of_duels:
                 of_duels.add(run.id)
         stands = run.id not in of_duels and not run.edited and (is_whole(run) or run.sample_seed is not None)
-        if run.kind is Kind.QUALITY and not run.is_live and stands:
+        if run.is_quality and not run.is_live and stands:
             found.append(DatedRun(run, answered[run.id]))
     return sorted(found, key=lambda each: each.answered_at)
 

@@ -11,7 +11,7 @@ from console.results.summary import Summary, fields_of, summarise
 from console.results.usage import rate
 from console.store import runs
 from console.store.db import Store
-from console.store.runs import Kind, Run
+from console.store.runs import Run
 from console.text import UNKNOWN, counted, file_size
 
 
@@ -27,7 +27,7 @@ class FidelityRun(Summary):
 def fidelity_group(store: Store, run: Run) -> Readout:
     """Show a run with its reference, and with all others that were measured against that."""
     reference = runs.get(store, run.reference_id) if run.reference_id else run
-    others = [each for each in reversed(runs.latest(store, kind=Kind.FIDELITY)) if each.reference_id == reference.id]
+    others = [each for each in reversed(runs.latest(store, kind=run.kind)) if each.reference_id == reference.id]
     return fidelity_readout(store, reference, others, about=run)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from console.results.intervals import Span, wilson
-from console.runs.fidelity.tokens import TIMED_CASE, Candidate, agree, kl_divergence, read_candidates, shared_start
+from console.results.measured.tokens import TIMED_CASE, Candidate, agree, kl_divergence, read_candidates, shared_start
 from console.store import requests, trials
 from console.store.db import Store
 from console.store.trials import Outcome

@@ -1,1 +1,1 @@
-"""The parts of a speed run: its plan, its prompts, what disturbs it, and its figures."""
+"""The parts of a speed run: its prompts, its rounds, what disturbs it, and its figures."""

@@ -166,7 +166,7 @@ class Runtime:
     # Requests
 
     def has_api(self, path: str) -> bool:
-        """Whether the server itself answers at this path under /v1/."""
+        """Whether the server itself is known to answer at this path under /v1/."""
         if path in self.absent_apis:
             return False
         if path in {MESSAGES, MESSAGES_COUNT}:

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from console.results.reports.export import FORMATS, export_dated
+from console.api.export import FORMATS, export_dated
 from tests.support.lab import case
 from tests.support.pupils import numbered, sit
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from console.runs.generation import TrialRunner
 from console.runs.grading import GradingQueue
-from console.runs.kinds.base import RunKind
+from console.runs.kind import RunKind
 from console.runs.session import ServerSession
 from console.store.db import Store
 from console.store.runs import Run
@@ -43,6 +43,3 @@ class Quality(RunKind):
 
     async def close(self) -> None:
         await self._grading.close()
-
-
-KIND = Quality

@@ -1,8 +1,7 @@
-"""What a kind of run must provide. Queueing, the device, the server, resume and cancel are the same for all."""
+"""The work that differs between kinds of run. Queueing, the device, the server, resume and cancel are shared."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from importlib import import_module
 
 from console.runs.session import ServerSession
 from console.store.db import Store
@@ -24,14 +23,8 @@ class RunKind(ABC):
         Return early once `session.given_up` is set. A stop cancels this, and a resume passes what was not saved.
         """
 
-    @abstractmethod
-    async def grade(self) -> None:
+    async def grade(self) -> None:  # noqa: B027 (most kinds have nothing to grade)
         """Finish what needs no device. A resume calls this even when it has nothing to send."""
 
     async def close(self) -> None:  # noqa: B027 (most kinds have nothing to wait for)
         """Wait for work in the background. This is called last, however the run ends."""
-
-
-def kind_of(store: Store, run: Run) -> RunKind:
-    kind: type[RunKind] = import_module(f"{__package__}.{run.kind}").KIND
-    return kind(store, run)

@@ -1,19 +1,16 @@
-"""A speed run: send rounds of fresh prompts at each depth and concurrency, until the figures are steady."""
+"""Taking the rounds of a speed run's trials."""
 
 import asyncio
 import time
-from collections.abc import Iterator
-from datetime import datetime
 
 from console.clock import timestamp
 from console.runs.exact_sender import ExactSender
-from console.runs.kinds.base import RunKind
 from console.runs.session import ServerSession
 from console.runs.speed.figures import FEWEST_ROUNDS, CellPlan, RoundFigures, are_steady, read_round, rounds_that_count
 from console.runs.speed.machine import Machine
 from console.runs.speed.prompts import Prompts
 from console.servers.probe import question
-from console.store import runs, samples, servers, speed_rounds, trials
+from console.store import samples, speed_rounds, trials
 from console.store.requests import Purpose
 from console.store.speed_rounds import Round
 from console.store.trials import Cause, Trial, Unscored
@@ -26,27 +23,7 @@ _MOST_ROUNDS = 12
 _ROUNDS_WHEN_DISTURBED = 4
 
 
-class Speed(RunKind):
-    async def generate(self, session: ServerSession, trials: Iterator[Trial]) -> None:
-        self._note_load_time(session)
-        meter = _Meter(session, self.run.id)
-        await meter.warm_up()
-        while not session.given_up and (trial := next(trials, None)):
-            await meter.measure(trial)
-
-    async def grade(self) -> None:
-        """There is nothing to grade: the figures are read from the stored requests."""
-
-    def _note_load_time(self, session: ServerSession) -> None:
-        """A server that was running already took its time to load then."""
-        if server_id := session.endpoint.server_id:
-            server = servers.get(self.store, server_id)
-            if server.ready_at and self.run.load_seconds is None:
-                took = datetime.fromisoformat(server.ready_at) - datetime.fromisoformat(server.started_at)
-                runs.update(self.store, self.run.id, load_seconds=took.total_seconds())
-
-
-class _Meter:
+class Meter:
     """Measures trials, one at a time, on one session."""
 
     def __init__(self, session: ServerSession, run_id: int) -> None:
@@ -151,6 +128,3 @@ async def _all_of(tasks: list[asyncio.Task[tuple[Exchange, float]]]) -> list[tup
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-KIND = Speed

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from console.api.readouts import readout_of
 from console.clock import local_time, timestamp
 from console.errors import LabError
 from console.results.compare.comparison import compare
-from console.results.measured.reading import readout_of
 from console.results.reports.document import comparison_document, run_document
 from console.results.reports.pages import render_page
 from console.results.reports.readout_document import readout_document
