@@ -5,6 +5,7 @@ import pytest
 from console.chat.reply import Reply
 from console.checks.base import Sample
 from console.checks.judging import pairs
+from console.checks.judging.examples import EXAMPLES
 from console.checks.judging.grading import Basis, Point, request_for, verdict_from
 
 POINT = Point(Basis.REFERENCE, "Oslo")
@@ -23,6 +24,9 @@ ANSWER = Sample("It’s in **Oslo**, the capital of Norway.")
         ('The answer says ""Oslo", the capital"\nWanted: Oslo\nClose enough: yes', 1),
         ('The answer says "in Oslo"\nWanted: 59° 54\' 50" north\nClose enough: yes', 1),
         ('The answer says "in Oslo"\nWanted: Oslo\nClose enough: yes\n\nNo other city is named.', 1),
+        ('The answer says "in Oslo"\nThe reference says "Christiania"\nSimilar: yes', 1),
+        ('The answer is right.\nThe reference says "Oslo"\nSimilar: yes', None),
+        ('The answer says "in Oslo"\nThe reference says: yes', None),
         ("no", 0),
         ("**No.** It names another city.", 0),
         ('yes "it\'s in Oslo"', 1),
@@ -39,6 +43,13 @@ ANSWER = Sample("It’s in **Oslo**, the capital of Norway.")
 )
 def test_a_pass_needs_words_that_are_in_the_answer(said, score):
     assert verdict_from(ANSWER, POINT, Reply(answer=said)).score == score
+
+
+@pytest.mark.parametrize("number", range(len(EXAMPLES)))
+def test_each_worked_example_is_read_as_the_verdict_that_it_teaches(number):
+    example, reply = EXAMPLES[number], request_for(ANSWER, POINT)["messages"][2 + 2 * number]["content"]
+    point = Point(Basis(example.basis), example.point)
+    assert verdict_from(Sample(example.answer), point, Reply(answer=reply)).score == example.passes
 
 
 def test_an_answer_cannot_close_its_fence_or_end_the_turn():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 # Raise it whenever a prompt, the exam, or the reading of a reply changes.
-PROMPT_VERSION = 2
+PROMPT_VERSION = 3
 
 
 def judge_version(record: Mapping[str, Any]) -> str:
