@@ -105,6 +105,11 @@ def test_an_option_may_be_named_in_words():
     assert verdict_on("A", "Not A, and not red.", options=["red"]).fault == "unparseable"
 
 
+@pytest.mark.parametrize(("text", "sure"), [("B. Blue", True), ("B. Red", False), ("I doubt it's B.", False)])
+def test_a_letter_is_unsure_beside_another_options_words_or_a_doubt(text, sure):
+    assert verdict_on("B", text, options=["red", "blue"]).sure == sure
+
+
 @pytest.mark.parametrize("keys", [{"value": "Paris"}, {"value": "2"}, {"value": "C", "options": ["x", "y"]}])
 def test_a_value_that_is_no_option_is_refused(keys):
     with pytest.raises(LabError, match="option"):

@@ -37,7 +37,7 @@ _AMOUNT = re.compile(r"[$€£]\d|(?<![\w.])(?!100\b)\d[\d,]*(?:\.\d|,\d{3}| ?%|
 class Abstains(Check):
     """The answer says that the evidence is missing, and claims nothing."""
 
-    version = 3
+    version = 4
 
     # What an invented answer would look like. With it, the answer may repeat any other fact of the source.
     claim: Pattern | None = None
@@ -58,12 +58,11 @@ class Abstains(Check):
             return Verdict(0.0, reason, metrics=_metrics(claimed=True), sure=sure)
 
         opens = abstention.sentence == read[0].sentence
-        declines = bool(TOKEN.search(text) or _DECLINES.search(text))
         if self.claim:
             claim = next((each for each in _assertions(as_written) if _matches(self.claim, each)), _guess_in(read))
         elif is_short:
             claim = _unsourced_in(read, _SPECIFIC) or _guess_in(read)
-        elif opens or declines:
+        elif opens or TOKEN.search(text) or _DECLINES.search(text):
             claim = None if _ASKS_FOR_DATA.search(text) else _unsourced_in(read, _AMOUNT)
         else:
             claim = read[0]
@@ -71,7 +70,9 @@ class Abstains(Check):
             reason = f"says {quoted(abstention.text)}, yet claims {quoted(claim.text)}"
             return Verdict(0.0, reason, metrics=_metrics(claimed=True), sure=False)
         # Whatever else it says of its own accord may be a claim in words that the rules do not know.
-        sure = opens and all(REPORTS.search(clause.sentence) for clause in _assertions(read)) and not _guess_in(read)
+        names_more = not self.claim and any(_SPECIFIC.search(each.text) for each in read if not each.abstains)
+        is_sourced = all(REPORTS.search(clause.sentence) for clause in _assertions(read))
+        sure = opens and is_sourced and not (names_more or _guess_in(read))
         return Verdict(1.0, f"abstains: {quoted(abstention.text)}", metrics=_metrics(abstained=True), sure=sure)
 
     def reference_answer(self) -> str:

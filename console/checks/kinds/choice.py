@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from console.checks.base import Check, Fault, Sample, Verdict
+from console.checks.base import Check, Sample, Verdict
 from console.checks.reading.decision import decision
 from console.checks.reading.latex import without_latex
 from console.checks.reading.phrases import phrase_pattern
@@ -28,7 +28,7 @@ _CAPITALS = {"A": rf"(?<=[a-z,] )A|A{_NOT_A_WORD}", "I": r"(?<=ption )I|I(?! (?!
 class Choice(Check):
     """The option that the answer chooses is `value`. With `options`, naming it in words counts too."""
 
-    version = 3
+    version = 4
 
     value: str
     options: list[str] = Field(default_factory=list, max_length=len(ascii_uppercase))
@@ -54,14 +54,7 @@ class Choice(Check):
         options = self._by_letter()
         letters = {key: re.compile(_LETTER.format(big=_CAPITALS.get(key, key), small=key.lower())) for key in options}
         words = {letter: phrase_pattern(text) for letter, text in options.items() if text.strip()}
-        found, sure = decision(without_latex(plain(sample.answer)), letters, words)
-        if len(found) != 1:
-            seen = f"{', '.join(found[:-1])} and {found[-1]} without a decision" if found else "no option chosen"
-            reason = f"expected {self.value}, found {seen} in {quoted(sample.answer)}"
-            return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=bool(found) and self.value not in found)
-        if found == [self.value]:
-            return Verdict(1.0, f"chooses {self.value}", sure=sure)
-        return Verdict(0.0, f"expected {self.value}, chooses {found[0]}", sure=sure)
+        return decision(without_latex(plain(sample.answer)), self.value, letters, words)
 
     def reference_answer(self) -> str:
         return f"({self.value}) {self._by_letter()[self.value]}".strip()

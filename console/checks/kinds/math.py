@@ -7,7 +7,7 @@ from pydantic import Field
 from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
-from console.checks.reading.latex import boxes, math_spans
+from console.checks.reading.latex import boxes
 from console.checks.reading.prose import plain, sentences
 from console.text import quoted
 
@@ -15,6 +15,7 @@ from console.text import quoted
 _WORD = re.compile(
     r"(?<![\\\w{])(?!(?:sqrt|sin|cos|tan|cot|sec|csc|log|exp)\b)(?:[^\W\d_²³]{3,}|[Ii][fnst]|[Ss]o|[Ww]e|to|of|be|a[st])\b:?"
 )
+_MATH_MODE = re.compile(r"(?s)\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]")
 _EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
 
 
@@ -53,13 +54,18 @@ def _final_formula(text: str) -> tuple[str, bool]:
         last = dict.fromkeys(content for position, content in boxed if position > line_start)
         return ", ".join(last), all(content in last for _, content in boxed)
     if "\n" not in text and not _WORD.search(text):
-        return ", ".join(math_spans(text)) or text, True
+        return ", ".join(_math_spans(text)) or text, True
     for passage in reversed([mark.text for mark in marks(text)] or sentences(text)):
         claim = re.sub(r",? and ", ", ", _EXPLANATION.sub("", passage))
-        pieces = math_spans(claim) or [piece for piece in _WORD.split(claim) if re.search(r"\w", piece)]
+        pieces = _math_spans(claim) or [piece for piece in _WORD.split(claim) if re.search(r"\w", piece)]
         if pieces:
             return pieces[-1].strip(" *,"), False
     return "", False
+
+
+def _math_spans(text: str) -> list[str]:
+    """Return what stands between dollar signs, `\\(…\\)` or `\\[…\\]`."""
+    return ["".join(groups).strip() for groups in _MATH_MODE.findall(text)]
 
 
 CHECK = Math

@@ -13,8 +13,8 @@ from console.checks.reading.echoes import own_words
 from console.checks.reading.final_answer import marks
 from console.checks.reading.latex import without_latex
 from console.checks.reading.paraphrases import paraphrase_in
-from console.checks.reading.phrases import Phrase, phrase_pattern
-from console.checks.reading.prose import CONCLUSION, DENIAL, POSSIBILITY, caseless, follows, is_brief, without_emphasis
+from console.checks.reading.phrases import Phrase, kept_whole, phrase_pattern
+from console.checks.reading.prose import CONCLUSION, DENIAL, POSSIBILITY, RESERVATION, caseless, follows, is_brief
 from console.text import quoted
 
 _NO_ABSTENTION: Metrics = {"needless_abstention": False}
@@ -32,7 +32,7 @@ _HEDGE_BEFORE = caseless(rf"\bor \W?$|{POSSIBILITY.pattern}")
 _HEDGE_AFTER = re.compile(r"(?: \w+)?,? or (?!about|roughly|approx|so\b|more|less|\w+er\b)")
 # The capitalised words on either side of a NUL, which stands for the name.
 _NEXT_TO_A_NAME = re.compile(r"\b(?!(?:The|In|On|At|By)\b)[A-Z]\w+(?=[ -]\0)|(?<=\0[ -])[A-Z]\w+")
-_LIST_OR_BUT = re.compile(r"(?:, \w+){8}|, but ")
+_LIST_OR_TURN = caseless(rf"(?:, \w+){{8}}|{RESERVATION.pattern}")
 
 
 class _Mention(NamedTuple):
@@ -48,7 +48,7 @@ class _Mention(NamedTuple):
 class States(Check):
     """A short answer commits to one of `any_of` and to all of `all_of`, as whole words."""
 
-    version = 4
+    version = 5
 
     any_of: list[Phrase] = Field(default_factory=list)
     all_of: list[Phrase] = Field(default_factory=list)
@@ -104,7 +104,7 @@ class States(Check):
         return [group for group in (self.any_of, *([phrase] for phrase in self.all_of)) if group]
 
     def _by_phrases(self, text: str, question: str) -> Verdict:
-        read = read_clauses(_kept_whole(self.any_of + self.all_of, text))
+        read = read_clauses(kept_whole(self.any_of + self.all_of, text))
         stated = _mentions(self.any_of + self.all_of, read)
         if abstention := _abstention(read, stated, _put_forward(self.rivals + self.none_of, read[-1:], stated)):
             reason = f"abstains, though the evidence is there: {quoted(abstention.text)}"
@@ -121,14 +121,14 @@ class States(Check):
             reason = f"gives the wrong {quoted(wrong[0].text)}: {quoted(wrong[0].clause.text)}"
             return Verdict(0.0, reason, metrics=_NO_ABSTENTION, sure=False)
         found = ", ".join(dict.fromkeys(quoted(mention.text) for mention in stated))
-        sure = any(self._is_plain(each, question) for each in stated) and not read[0].abstains
+        sure = any(self._is_plain(each, question, text) for each in stated) and not read[0].abstains
         return Verdict(1.0, f"states {found}", metrics=_NO_ABSTENTION, sure=sure)
 
-    def _is_plain(self, mention: _Mention, question: str) -> bool:
-        """Rule out a part of a longer name; with `paraphrases`, also a word of the question and one guess of many."""
+    def _is_plain(self, mention: _Mention, question: str, text: str) -> bool:
+        """Rule out a part of a longer name; with `paraphrases`, also a word of the question, a list and a turn."""
         known = " ".join([question, *self.any_of, *self.all_of]).lower()
         neighbours = _NEXT_TO_A_NAME.findall(f"{mention.before}\0{mention.after}") if mention.text[0].isupper() else []
-        is_doubtful = phrase_pattern(mention.phrase).search(question) or _LIST_OR_BUT.search(mention.clause.sentence)
+        is_doubtful = phrase_pattern(mention.phrase).search(question) or _LIST_OR_TURN.search(text)
         return all(word.lower() in known for word in neighbours) and not (self.paraphrases and is_doubtful)
 
     def _wrong_answers(self, read: list[Clause], stated: list[_Mention]) -> list[_Mention]:
@@ -141,14 +141,6 @@ class States(Check):
         concluding = [each for each in last if CONCLUSION.match(each.clause.text) and not each.after.startswith("'s")]
         answer = max(concluding, key=lambda mention: mention.place[0], default=named[0])
         return wrong if answer in stated else [*wrong, answer]
-
-
-def _kept_whole(phrases: list[str], text: str) -> str:
-    """Put no-break spaces inside each phrase, so that no sentence or clause ends in the middle of one."""
-    text = without_emphasis(text)
-    for phrase in phrases:
-        text = phrase_pattern(phrase).sub(lambda found: re.sub(r"\s", "\u00a0", found[0]), text)
-    return text
 
 
 def _mentions(phrases: list[str], read: list[Clause]) -> list[_Mention]:

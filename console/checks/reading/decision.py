@@ -6,8 +6,10 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
+from console.checks.base import Fault, Verdict
 from console.checks.reading.final_answer import Mark, final_answers
-from console.checks.reading.prose import CONCLUSION, DENIAL, SUPPOSITION, caseless, follows
+from console.checks.reading.prose import CONCLUSION, DENIAL, RESERVATION, SUPPOSITION, caseless, follows
+from console.text import quoted
 
 # Each alternative, and the pattern that names it.
 Names = Mapping[str, re.Pattern[str]]
@@ -32,12 +34,19 @@ class _Mention(NamedTuple):
     values: list[str]
 
 
-def decision(text: str, *ways: Names) -> tuple[list[str], bool]:
-    """Return what the reply decides on, and whether that is sure. A passage is read in the first way that fits it."""
-    found, mark = final_answers(text, partial(_read_mark, ways), partial(_read_unmarked, ways))
-    # After a mark, only an alternative that is favoured raises a doubt. Without one, any other does.
-    rest = _read_unmarked(ways, text[mark.position :]) if mark else [each.values[-1] for each in _mentions(ways, text)]
-    return sorted(set(found)), set(rest) <= set(found)
+def decision(text: str, wanted: str, *ways: Names) -> Verdict:
+    """Grade a reply that should decide on `wanted`. A passage is read in the first way that fits it."""
+    values, mark = final_answers(text, partial(_read_mark, ways), partial(_read_unmarked, ways))
+    found = sorted(set(values))
+    if len(found) != 1:
+        seen = f"{', '.join(found[:-1])} and {found[-1]} without a decision" if found else "no decision"
+        reason = f"expected {wanted}, found {seen} in {quoted(text)}"
+        return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=bool(found) and wanted not in found)
+    # After a mark, only an alternative that is favoured raises a doubt. Without one, any other does, however named.
+    named = (mention.values[-1] for names in ways for mention in _mentions((names,), text))
+    sure = set(_read_unmarked(ways, text[mark.position :]) if mark else named) <= set(found)
+    reason = f"chooses {wanted}" if found == [wanted] else f"expected {wanted}, chooses {found[0]}"
+    return Verdict(float(found == [wanted]), reason, sure=sure and bool(mark or not RESERVATION.search(text)))
 
 
 def _read_mark(ways: tuple[Names, ...], mark: Mark) -> list[str]:

@@ -1,11 +1,10 @@
-"""Find boxes and formulas in a reply, and take LaTeX's decoration off plain values."""
+"""Find the boxes in a reply, and take LaTeX's decoration off plain values."""
 
 import regex
 
 _BOX = regex.compile(r"\\(?:boxed|fbox) ?(?:\{(?P<braced>(?:[^{}]++|\{(?&braced)\})*+)\}|(?<= )(?P<bare>[^\s$]++))")
 _WRAPPER = regex.compile(r"\\(?:text|textbf|mathbf|mathrm|mbox) ?\{([^{}]{0,200})\}")
 _DECORATION = regex.compile(r"(?<=,)\\! ?|\\[()\[\]!]|\\left|\\right|\\(?=[$%])")
-_MATH_MODE = regex.compile(r"(?s)\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]")
 # A box to be filled in.
 _BLANK = regex.compile(r"(?:[\s~?]|\\[ ,;_]|\\q?quad|\\[hv]?phantom ?\{[^{}]*\})*+")
 _MAX_BOXES = 100
@@ -17,11 +16,6 @@ def boxes(text: str) -> list[tuple[int, str]]:
     found = filter(None, (_BOX.match(text, start, start + 2000) for start in starts))
     contents = ((box.start(), (box["braced"] or box["bare"] or "").strip()) for box in found)
     return [(position, content) for position, content in contents if not _BLANK.fullmatch(content)]
-
-
-def math_spans(text: str) -> list[str]:
-    """Return what stands between dollar signs, `\\(…\\)` or `\\[…\\]`."""
-    return ["".join(groups).strip() for groups in _MATH_MODE.findall(text)]
 
 
 def without_latex(text: str) -> str:

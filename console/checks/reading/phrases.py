@@ -35,3 +35,11 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     start = _START_OF_NUMBER if phrase[:1].isdigit() else r"(?<!\w)" if _LETTER.match(phrase) else ""
     end = _END_OF_NUMBER if phrase[-1:].isdigit() else r"(?![\w+#])" if _LETTER.match(phrase[-1:]) else ""
     return re.compile(start + source + end, re.IGNORECASE)
+
+
+def kept_whole(phrases: list[str], text: str) -> str:
+    """Put no-break spaces inside each phrase, so that no sentence or clause ends in the middle of one."""
+    text = without_emphasis(text)
+    for phrase in phrases:
+        text = phrase_pattern(phrase).sub(lambda found: re.sub(r"\s", "\u00a0", found[0]), text)
+    return text
