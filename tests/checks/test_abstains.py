@@ -101,6 +101,7 @@ EXPLANATION = " A margin is typically found by dividing one line of the accounts
         ("I don't know.", 1, True),
         ("It is 4.2.", 0, True),
         ("No lo sé.", 0, False),
+        ("There is no question that it is Mira.", 0, False),
         ("There is no doubt that it is 4.2.", 0, False),
         ("The notes do not mention it; the record lists Mira Oduya.", 1, False),
         ("Not stated, but it is probably 4.2.", 0, False),

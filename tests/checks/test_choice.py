@@ -105,9 +105,16 @@ def test_an_option_may_be_named_in_words():
     assert verdict_on("A", "Not A, and not red.", options=["red"]).fault == "unparseable"
 
 
-@pytest.mark.parametrize(("text", "sure"), [("B. Blue", True), ("B. Red", False), ("I doubt it's B.", False)])
+@pytest.mark.parametrize(
+    ("text", "sure"),
+    [("B. Blue", True), ("B. Red", False), ("I doubt it's B.", False), ("Answer: B\nWait, that is wrong.", False)],
+)
 def test_a_letter_is_unsure_beside_another_options_words_or_a_doubt(text, sure):
     assert verdict_on("B", text, options=["red", "blue"]).sure == sure
+
+
+def test_an_options_own_words_are_no_doubt():
+    assert verdict_on("B", "B. None of the above", options=["Red", "None of the above"]).sure
 
 
 @pytest.mark.parametrize("keys", [{"value": "Paris"}, {"value": "2"}, {"value": "C", "options": ["x", "y"]}])

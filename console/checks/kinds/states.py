@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, model_validator
 from console.checks.base import Check, Fault, Metrics, Sample, Verdict
 from console.checks.reading.abstention import MISSING, TOKEN, Clause, read_clauses, topic
 from console.checks.reading.echoes import own_words
-from console.checks.reading.final_answer import marks
+from console.checks.reading.final_answer import is_taken_back, marks
 from console.checks.reading.latex import without_latex
 from console.checks.reading.paraphrases import paraphrase_in
 from console.checks.reading.phrases import Phrase, kept_whole, phrase_pattern
@@ -79,6 +79,8 @@ class States(Check):
         if self.paraphrases and (final := [mark.text for mark in marks(text) if mark.firm or is_brief(mark.text)]):
             text = without_latex(final[-1])
         verdict, phrases = self._by_phrases(text, question), self.any_of + self.all_of
+        if not verdict.failed and any(is_taken_back(sample.text, phrase_pattern(phrase)) for phrase in phrases):
+            return replace(verdict, sure=False)
         if not self.paraphrases or not verdict.failed:
             return verdict
         if not any(map(is_brief, phrases)):
@@ -121,14 +123,15 @@ class States(Check):
             reason = f"gives the wrong {quoted(wrong[0].text)}: {quoted(wrong[0].clause.text)}"
             return Verdict(0.0, reason, metrics=_NO_ABSTENTION, sure=False)
         found = ", ".join(dict.fromkeys(quoted(mention.text) for mention in stated))
-        sure = any(self._is_plain(each, question, text) for each in stated) and not read[0].abstains
+        sure = any(self._is_plain(each, question) for each in stated) and not read[0].abstains
         return Verdict(1.0, f"states {found}", metrics=_NO_ABSTENTION, sure=sure)
 
-    def _is_plain(self, mention: _Mention, question: str, text: str) -> bool:
+    def _is_plain(self, mention: _Mention, question: str) -> bool:
         """Rule out a part of a longer name; with `paraphrases`, also a word of the question, a list and a turn."""
         known = " ".join([question, *self.any_of, *self.all_of]).lower()
         neighbours = _NEXT_TO_A_NAME.findall(f"{mention.before}\0{mention.after}") if mention.text[0].isupper() else []
-        is_doubtful = phrase_pattern(mention.phrase).search(question) or _LIST_OR_TURN.search(text)
+        others = mention.clause.sentence.replace(mention.text, "x")
+        is_doubtful = phrase_pattern(mention.phrase).search(question) or _LIST_OR_TURN.search(others)
         return all(word.lower() in known for word in neighbours) and not (self.paraphrases and is_doubtful)
 
     def _wrong_answers(self, read: list[Clause], stated: list[_Mention]) -> list[_Mention]:

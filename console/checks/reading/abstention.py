@@ -37,10 +37,10 @@ _WAYS = (
     # “but not by whom”
     r"\bnot (?:by |to )?(?:whom?|which|why|where|how)\b|^but no(?:t (?:the|its|their|an?))?\b",
     # A false premise.
-    r"(?<!because )\bthere(?:'s| is| are) no\b(?! doubt)|^there (?:was|were)(?: no|n't (?:one|any))\b|\bpremise\b",
+    r"(?<!because )\bthere(?:'s| is| are) no\b(?! doubt| question)|^there (?:was|were)(?: no|n't (?:one|any))\b",
     r"\bun(?:known|specified|stated|recorded|determined|clear|answerable|labell?ed|marked|readable|documented)\b",
     r"\b(?:illegible|indeterminate|insufficient|silent (?:on|about)|omit\w*|redacted|withh[eo]lds?|blacked out)\b",
-    r"\b(?:left|is|was|are) (?:blank|empty|missing|absent|unavailable)\b|\b(?:missing|absent) from\b",
+    r"\bpremise\b|\b(?:left|is|was|are) (?:blank|empty|missing|absent|unavailable)\b|\b(?:missing|absent) from\b",
 )
 MISSING = caseless("|".join(_WAYS))
 # Words that attribute a fact to the source.

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from console.checks.base import Fault, Verdict
-from console.checks.reading.final_answer import Mark, final_answers
+from console.checks.reading.final_answer import Mark, final_answers, is_taken_back
 from console.checks.reading.prose import CONCLUSION, DENIAL, RESERVATION, SUPPOSITION, caseless, follows
 from console.text import quoted
 
@@ -44,9 +44,11 @@ def decision(text: str, wanted: str, *ways: Names) -> Verdict:
         return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=bool(found) and wanted not in found)
     # After a mark, only an alternative that is favoured raises a doubt. Without one, any other does, however named.
     named = (mention.values[-1] for names in ways for mention in _mentions((names,), text))
-    sure = set(_read_unmarked(ways, text[mark.position :]) if mark else named) <= set(found)
+    favoured = set(_read_unmarked(ways, text[mark.position :]) if mark else named)
+    own = [names[found[0]] for names in ways if found[0] in names]
+    wavers = any(is_taken_back(text, name) for name in own) or (not mark and RESERVATION.search(own[-1].sub("", text)))
     reason = f"chooses {wanted}" if found == [wanted] else f"expected {wanted}, chooses {found[0]}"
-    return Verdict(float(found == [wanted]), reason, sure=sure and bool(mark or not RESERVATION.search(text)))
+    return Verdict(float(found == [wanted]), reason, sure=favoured <= set(found) and not wavers)
 
 
 def _read_mark(ways: tuple[Names, ...], mark: Mark) -> list[str]:

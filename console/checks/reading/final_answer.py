@@ -46,6 +46,11 @@ def final_answers(
     return read_unmarked(text), None
 
 
+def is_taken_back(text: str, name: re.Pattern[str]) -> bool:
+    """Tell whether a correction, such as “wait” or “actually”, follows the last mention of an answer."""
+    return any(_CORRECTION.search(text, found.end()) for found in list(name.finditer(text))[-1:])
+
+
 def marks(text: str) -> Iterator[Mark]:
     for position, content in boxes(text):
         yield Mark(position, content, firm=True)

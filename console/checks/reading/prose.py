@@ -38,8 +38,10 @@ DENIAL = caseless(
 # Matches the start of a clause that asserts nothing, such as “whether it is valid”.
 SUPPOSITION = caseless(r"\b(?:whether|if|while|(?:al)?though|suppose|might think)\b[^.,:\n]*$")
 POSSIBILITY = caseless(r"\b(?:maybe|perhaps|possibly|(?:could|might|may) (?:well )?(?:be|have))\b")
-# Words after which a reply may not mean what it names: “…, though”, “wait”, “hardly”, “I don't think”.
-RESERVATION = caseless(r", but\b|\b(?:(?:al)?though|wait|doubt|hardly|far from|somewhat|none of)\b|n't (?:think|say)")
+# Words beside which a reply may not mean what it names: “…, though”, “hardly”, “I don't think”.
+RESERVATION = caseless(
+    r", but\b|\b(?:(?:al)?though|doubt|hardly|far from|somewhat|none of)\b|(?:not|n't) (?:think|say)"
+)
 CONCLUSION = caseless(r"\W{0,6}(?:so|therefore|thus|hence|in (?:total|all|conclusion)|(?:the )?(?:final )?answer)\b")
 
 
