@@ -1,15 +1,18 @@
 """The figures of one run or two that are not quality runs."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from console.errors import LabError
-from console.results.measured.readout import Readout
 from console.run_kinds import measurement
 from console.store import runs
 from console.store.db import Store
 
+if TYPE_CHECKING:
+    from console.results.measured.readout import Readout
 
-def readout_of(store: Store, run_ids: Sequence[int]) -> Readout | None:
+
+def readout_of(store: Store, run_ids: Sequence[int]) -> "Readout | None":
     """Read one run, or the second of two against the first. Return None for runs that are shown by their trials."""
     a, *rest = (runs.get(store, run_id) for run_id in run_ids)
     b = rest[0] if rest else None

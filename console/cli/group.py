@@ -14,10 +14,10 @@ from console.cli import commands
 from console.cli.options import registry_option
 
 # The module of each command. Its docstring is the command's help.
-_MODULES = {
+_MODULES = {kind: f"{run_kinds.__name__}.{kind}" for kind in run_kinds.kind_names()} | {
     module.name.removesuffix("_"): f"{commands.__name__}.{module.name}"
     for module in pkgutil.iter_modules(commands.__path__)
-} | {kind: f"{run_kinds.__name__}.{kind}" for kind in run_kinds.kind_names()}
+}
 
 
 class LazyGroup(click.Group):

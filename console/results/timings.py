@@ -33,7 +33,7 @@ class ModelSpeed:
 
 def model_speed(store: Store, model: str) -> ModelSpeed | None:
     """Return the figures of the model's latest speed run, or else those of its latest ordinary runs."""
-    for run in runs.latest(store, model=model, kind="speed"):
+    for run in runs.latest(store, model=model, kind=runs.SPEED):
         if measured := _measured_by(store, run.id):
             return measured
     recent = runs.latest(store, model=model, kind=runs.QUALITY, limit=_RECENT_RUNS)
@@ -65,7 +65,7 @@ def listed_timing(store: Store, run_id: int) -> Timing | None:
 def run_speed(store: Store, run_id: int, most_trials: int | None = None) -> Speed:
     """Return a run's timings, overall and by category."""
     run = runs.own(store, run_id)
-    if run.kind == "speed" and (measured := _measured_by(store, run_id)):
+    if run.kind == runs.SPEED and (measured := _measured_by(store, run_id)):
         return Speed(1, {}, 0, Timing(1, measured.first_token_seconds, None, measured.tokens_per_second), {})
     return measure_speed(trial_figures.timings(store, run_id, most_trials), run.concurrency)
 

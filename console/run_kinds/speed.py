@@ -39,7 +39,7 @@ class SpeedOptions(Options):
     concurrency: list[AtOnce] = Field([], title="N,N", description="Requests at a time.")
     tokens: int = Field(64, ge=8, le=2**16, title="N", description="Tokens to write (default 64).")
     seconds: float = Field(
-        30, gt=0, le=1e9, title="SECONDS", description="Stop repeating an unsteady figure after this long (default 30)."
+        30.0, gt=0, le=1e9, title="SECONDS", description="Stop repeating an unsteady figure after this (default 30)."
     )
 
     @field_validator("depths", "concurrency", mode="before")
@@ -48,7 +48,7 @@ class SpeedOptions(Options):
         """Read numbers with commas between them. `8k` is 8192."""
         if not isinstance(given, str):
             return given
-        words = [word.strip().lower() for word in given.split(",")]
+        words = [word.strip().lower() for word in given.split(",") if word.strip()] or [given]
         return [int(word[:-1]) * 1024 if word.endswith("k") and word[:-1].isdecimal() else word for word in words]
 
     def plan(self) -> dict[str, bytes]:

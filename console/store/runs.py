@@ -26,6 +26,8 @@ class Status(StrEnum):
 
 # The kind of run that has cases, checks and a score. The others are the modules of `run_kinds`.
 QUALITY = "quality"
+# The kind whose figures stand beside the scores.
+SPEED = "speed"
 
 
 class Source(StrEnum):

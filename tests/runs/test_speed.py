@@ -258,5 +258,6 @@ def test_the_time_to_load_is_measured_of_a_server_that_the_lab_starts(lab):
 
 @pytest.mark.parametrize("options", [("--depths", "-1"), ("--depths", "deep"), ("--concurrency", "1,0")])
 def test_bad_numbers_are_refused_before_anything_is_stored(lab, options):
-    assert lab("speed", "fake", *options).status == 2
+    refusal = lab("speed", "fake", *options)
+    assert (refusal.status, options[0] in refusal.err) == (2, True)
     assert not lab.rows("select 1 from runs")

@@ -134,7 +134,7 @@ class MatrixReader:
                 for category, marked in zip(categories, self._marked(store, suite, categories), strict=True):
                     columns.append(_column(suite, category))
                     cells.append(_cells(suite, columns[-1], marked))
-            timed = (run.model for run in runs.latest(store, kind="speed"))
+            timed = (run.model for run in runs.latest(store, kind=runs.SPEED))
             models = {*(model for suite in suites for model in suite.models), *timed, *also}
             rows = [
                 Row(
