@@ -113,7 +113,7 @@ def test_a_judge_is_told_not_to_think_and_gets_room_if_it_does(lab, suite):
 
 
 def test_an_answer_too_long_for_the_judge_stays_ungraded(lab, suite):
-    lab.model("critic", context=1500)
+    lab.model("critic", context=2500)
     run = lab.json("run", "fake", lab.suite("s", [open_case("a", "good word " * 2000), CASES[0]]), "--judge", "critic")
     assert outcomes(run) == ["ungraded", "scored"]
     assert "1 answer did not fit the judge's context" in run["events"][-1]
