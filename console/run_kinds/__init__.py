@@ -1,6 +1,7 @@
 """The kinds of run beside `quality`. Each is a module named after its command, whose `KIND` is a `base.Measurement`."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from console.run_kinds.base import Measurement
 
 
+@cache
 def kind_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
 

@@ -59,15 +59,15 @@ class Fidelity(Measurement):
         timing = ExactSender(session, runtime.fields_to_never_stop(), streamed=True)
         while not session.given_up and (trial := next(trials, None)):
             sender = timing if trial.case_id == TIMED_CASE else answering
-            question = orjson.loads(self.store.get(trial.prompt or ""))
+            asked = orjson.loads(self.store.get(trial.prompt or ""))
             exchange = await sender.send(
-                question,
+                asked,
                 trial_id=trial.id,
                 label=f"fidelity/{trial.case_id}",
                 case_id=trial.case_id,
                 category=trial.category,
             )
-            fault = await sender.fault(question, exchange)
+            fault = await sender.fault(asked, exchange)
             save_replies(self.store, trial.id, fault, turns=[exchange.request_id], contended_by=exchange.overlapped)
 
     @staticmethod

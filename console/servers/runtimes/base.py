@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from console.chat.request import CHAT, COMPLETIONS, EMBEDDINGS, MESSAGES, MESSAGES_COUNT, RESPONSES, Body
+from console.chat.request import MESSAGES, MESSAGES_COUNT, RESPONSES, Body
 from console.errors import LabError
 from console.files import decode, read_bytes
 from console.registry.schema import Model, Thinking
@@ -166,12 +166,12 @@ class Runtime:
     # Requests
 
     def has_api(self, path: str) -> bool:
-        """Whether the server itself is known to answer at this path under /v1/."""
+        """Whether the server itself answers a format that the gateway would otherwise translate, by its path."""
         if path in self.absent_apis:
             return False
         if path in {MESSAGES, MESSAGES_COUNT}:
             return self.model.messages_api
-        return self.model.responses_api if path == RESPONSES else path in {CHAT, COMPLETIONS, EMBEDDINGS}
+        return path == RESPONSES and self.model.responses_api
 
     def with_neutral_sampling(self, body: Body) -> Body:
         """Turn off the server's own samplers, but for those that the request or the entry sets."""
