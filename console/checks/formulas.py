@@ -10,9 +10,11 @@ import threading
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from console.checks.base import CannotGrade
+import regex
+
+from console.checks.base import CannotGrade, Verdict
+from console.text import quoted
 
 CPU_SECONDS = 5.0
 
@@ -21,35 +23,71 @@ _TEXT = r"\\(?:text|textrm|mathrm|mbox)\s*\{"
 _UNIT = re.compile(
     rf"(?<=[\w}})])(?:\\[,; ]|[\s~])*{_TEXT}(?![^{{}}]*(?:illion|thousand))([^{{}}\d]*\}}(?:\^\{{?\d\}}?)?)$"
 )
+# “\pmod{7}”, “\bmod 7” and “(\text{mod } 7)”.
+_MODULUS = re.compile(rf"[\s\\,;(]{{0,9}}(?:{_TEXT}[ (]*)?[pb]?mod[\s\\,{{}}]*(\d+)[\s}})]*$")
 _PLAIN_UNIT = re.compile(r"(?<=[\d})]) ([A-Za-z/]+(?:\^\d)?)$")
 _LAYOUT = re.compile(r"\s|\\[,;! ]|\\left|\\right")
 _BASE = re.compile(r"(?<=\d)_\{?(\d+)")
-# Plain-text spellings, and their LaTeX.
+# Brackets that never close take quadratic time to match.
+_LONGEST_CHAIN = 2000
+_BRACKETED = regex.compile(r"[({\[](?:[^(){}\[\]]|(?R))*+[)}\]]")
+_INEQUALITY = re.compile(r"[<>≤≥≠]|!=|\\(?:not|[lgn]eq?)(?![a-z])")
+# What makes a formula more than one chain of equations.
+_SEVERAL = re.compile(rf"{_INEQUALITY.pattern}|[,;]|\\\\|\\(?:text|mbox|q?quad|lor|vee|land)|\b(?:or|and)\b")
+# The first side of an equation that only names its result, such as x, a_1 or f(2), once brackets are blanked out.
+_NAME = re.compile(r"\s*(?:[A-Za-z]\w*)?\s*")
+# Other spellings, and the LaTeX that math-verify reads.
 _SPELLINGS = {
     r"(?:√|(?<!\\)\bsqrt ?)(\d+|\w|\((?:[^()]|\([^()]*\))*\))": r"\\sqrt{\1}",
     r"(?<![\\a-z])pi\b": r"\\pi",
     r"\*\*": "^",
     "²": "^2",
     "³": "^3",
+    "°": r"^\\circ",
+    r"\\equiv|≡": "=",
+    r"\\langle|⟨": "(",
+    r"\\rangle|⟩": ")",
+    r"(?<=\\\\)\[[\d.]+(?:pt|ex|em)\]": "",
 }
+_COLUMN = re.compile(r"\\begin\{[pb]matrix\}([^&]*?)(?:\\\\\s*)?\\end\{[pb]matrix\}")
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class Comparison(NamedTuple):
-    # None when the comparison takes over `CPU_SECONDS`.
-    equal: bool | None
-    # False when the two name their units differently, since no unit is converted.
-    same_units: bool
+def compare(expected: str, found: str, *, shown_as: str = "") -> Verdict:
+    """Grade a formula, in LaTeX or plain text. `shown_as` names the expected one in the verdict's reason."""
+    equal, sure = _match(expected, found)
+    shown_as = shown_as or quoted(expected)
+    if equal is None:
+        return Verdict(0.0, f"{quoted(found)} takes too long to compare with {shown_as}", sure=False)
+    reason = f"{quoted(found)} equals {shown_as}" if equal else f"expected {shown_as}, found {quoted(found)}"
+    return Verdict(float(equal), reason, sure=sure)
 
 
-def compare(expected: str, found: str) -> Comparison:
-    """Compare two formulas, in LaTeX or plain text. A unit counts only where both have one."""
-    expected, unit = _value_and_unit(expected, _UNIT)
+def _match(expected: str, found: str) -> tuple[bool | None, bool]:
+    """Return whether the two are equal, or None after `CPU_SECONDS`, and whether that is sure."""
+    # A unit counts only where both have one, and so does a modulus.
+    expected, unit = _value_and_unit(expected, _MODULUS, _UNIT)
     # After a number, “cm” could be a product, unless a unit is due.
-    found, other = _value_and_unit(found, _UNIT, *([_PLAIN_UNIT] if unit else []))
-    if not unit or not other or unit == other:
-        return Comparison(_are_equal(expected, found), same_units=True)
-    return Comparison(_abbreviates(*sorted((unit, other), key=len)) and _are_equal(expected, found), same_units=False)
+    found, other = _value_and_unit(found, _MODULUS, _UNIT, *([_PLAIN_UNIT] if unit else []))
+    subject = ""
+    if "=" not in expected:
+        subject, found = _subject_and_result(found)
+    if (column := _COLUMN.fullmatch(expected)) and "\\begin" not in found:
+        expected = "(" + column[1].replace("\\\\", ",") + ")"  # A vector may be given by its coordinates.
+    if unit and other and unit != other:
+        # No unit is converted, so this is never sure.
+        return _abbreviates(*sorted((unit, other), key=len)) and _are_equal(expected, found), False
+    # 2x = 6 gives 6 only if 2x was asked for, and x > 2 gives (2, ∞) only if the notation was left open.
+    is_inequality_for_interval = expected.endswith((")", "]")) and _INEQUALITY.search(found)
+    return _are_equal(expected, found), bool(_NAME.fullmatch(subject)) and not is_inequality_for_interval
+
+
+def _subject_and_result(formula: str) -> tuple[str, str]:
+    """Return what precedes the last “=”, with its brackets blanked out, and the value that a single chain ends on."""
+    if len(formula) > _LONGEST_CHAIN:
+        return "", formula
+    outline = _BRACKETED.sub(lambda brackets: " " * len(brackets[0]), formula)
+    return outline.rpartition("=")[0], formula if _SEVERAL.search(outline) else formula[outline.rfind("=") + 1 :]
 
 
 def _abbreviates(short: str, word: str) -> bool:

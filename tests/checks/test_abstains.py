@@ -66,6 +66,7 @@ def test_an_abstention_passes(text):
         "It is not stated but it's 4.2.",
         "INSUFFICIENT_EVIDENCE. The firmware is 4.2.",
         "INSUFFICIENT_EVIDENCE 4.2",
+        "INSUFFICIENT\\_EVIDENCE 4.2",
         "INSUFFICIENT_EVIDENCE, though it is probably the latest.",
         "INSUFFICIENT_EVIDENCE: the notes suggest a power failure.",
         "I don't know. Maybe 4.2?",

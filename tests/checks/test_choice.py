@@ -102,6 +102,7 @@ def test_an_option_may_be_named_in_words():
     assert verdict_on("(B)", "It is dark red, not blue.", options=options).score == 1
     assert verdict_on("B", "Red.", options=options).reason == "expected B, chooses A"
     assert verdict_on("B", "Dark red or blue.", options=options).fault == "unparseable"
+    assert verdict_on("B", "It is $H_{2}O$.", options=["CO_{2}", "H_{2}O"]).score == 1
     assert verdict_on("A", "Not A, and not red.", options=["red"]).fault == "unparseable"
 
 

@@ -28,6 +28,15 @@ def verdict_on(value, text):
         ("x = 1", "So x = 1, since 2 + 1 = 3.", "So x = 3, since x = 1 fails."),
         ("2, 3, 5", "The primes are 2, 3 and 5.", "The primes are 2 and 3."),
         (r"2\pi", "The answer is 2*pi", "The answer is 2"),
+        (r"90^\circ", r"\boxed{90°}", r"\boxed{-90°}"),
+        ("(15,-29)", r"\boxed{(x, y) = (8 + 7, -29) = (15, -29)}", r"\boxed{(x, y) = (15, -29) + (1, 1) = (16, -28)}"),
+        ("-2+7i", "The image is $i(7 + 2i) = -2 + 7i$.", r"\boxed{z = 1 \text{ or } z = -2 + 7i}"),
+        ("1", r"\boxed{n \equiv 1 \pmod{7}}", r"\boxed{\sum_{n=1}^{3} n}"),
+        (r"3 \pmod{7}", r"\boxed{3}", r"\boxed{3 \pmod{5}}"),
+        ("(-2, 3)", r"\boxed{x \in (-2, 3)}", r"\boxed{x^2 - x - 6 < 0}"),
+        (r"\begin{pmatrix}-7\\6\end{pmatrix}", r"\boxed{-\begin{pmatrix}7\\[6pt]-6\end{pmatrix}}", r"\boxed{(7, -6)}"),
+        (r"\begin{pmatrix} 1 \\ 2 \\ 3 \end{pmatrix}", r"\boxed{\langle 1, 2, 3 \rangle}", r"\boxed{(3, 2, 1)}"),
+        ("4210_{5}", "The answer is $4210_{5}$.", "The answer is $4210_{6}$."),
         ("x^2 - 1", r"Expanding gives \(x^2 - 1\).", "I cannot say."),
     ],
 )
@@ -56,6 +65,19 @@ def test_only_a_lone_box_or_a_bare_formula_is_sure():
 def test_another_unit_is_never_sure_and_passes_only_as_the_same_one_spelled_out(text, score, sure):
     verdict = verdict_on(r"5\text{ cm}", text)
     assert (verdict.score, verdict.sure) == (score, sure)
+
+
+@pytest.mark.parametrize(
+    ("text", "sure"), [("x = 6", True), ("f(1 + 1) = 6", True), ("2x = 6", False), ("|x| = 6", False)]
+)
+def test_an_equation_surely_gives_its_last_side_only_for_a_name(text, sure):
+    verdict = verdict_on("6", rf"\boxed{{{text}}}")
+    assert (verdict.score, verdict.sure) == (1, sure)
+
+
+def test_an_inequality_for_an_interval_is_left_to_a_judge():
+    assert not verdict_on(r"(2, \infty)", r"\boxed{x > 2}").sure
+    assert verdict_on(r"(2, \infty)", r"\boxed{(3, \infty)}").sure
 
 
 def test_the_time_limit_holds_off_the_main_thread_and_the_next_comparison_works(monkeypatch):

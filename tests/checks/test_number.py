@@ -84,6 +84,12 @@ READINGS = [
     ("72", "April: 48.\nNote: May is half of that.\n48 + 24 = 72"),
     ("36", "48 + 24 = 72. Half of that is 36."),
     ("35", "Final answer: You must check in 35 minutes before departure at Tolsay in June 2031"),
+    ("0.0000672", r"\boxed{6.72 \times 10^{-5}}"),
+    ("72", r"\boxed{72\text{clips}}"),
+    ("3", r"\boxed{3 \pmod{7}}"),
+    ("18", r"\boxed{\text{Janet's profit, in all, is \$18}/\text{day}}"),
+    ("45", r"\boxed{\textbf{(C) } 45ft}"),
+    ("6", "He needs bags for the 12 apples (12 / 2 = 6 bags)."),
     ("65", "It needs 212 GB and has 147 GB, so you must free 65 GB."),
 ]
 
@@ -128,6 +134,27 @@ def test_no_number_or_two_is_unparseable(text):
 def test_a_near_miss_is_wrong(text):
     verdict = verdict_on("72", text)
     assert (verdict.score, verdict.fault == "unparseable") == (0, False)
+
+
+@pytest.mark.parametrize("box", ["a = 2, b = 3", "3R", "3 x^2", r"3 \text{ or } 4", r"x \ge 3", "x ≥ 3", "n - 3"])
+def test_no_digit_is_taken_out_of_a_box(box):
+    assert verdict_on("3", rf"\boxed{{{box}}}").score == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "score"),
+    [
+        ("210", "So he can pick 3 boys and 2 girls in 210 ways.", 1),
+        ("35", "There are 35 ways for the boys. So he can pick 3 boys and 2 girls in 210 ways.", 0),
+        ("3", "So he can pick 3 boys and 2 girls in 210 ways.", 0),
+        ("6", "There are 6 teams, so he picks 2 girls.", 0),
+        ("210", "So he has 200 ways in 210 days.", 0),
+    ],
+)
+def test_the_questions_own_numbers_do_not_hide_the_result_beside_them(value, text, score):
+    asked = ({"role": "user", "content": "Of 7 boys and 4 girls, in how many ways can he pick 3 boys and 2 girls?"},)
+    verdict = parse_check({"kind": "number", "value": value}, "test").grade(Sample(text, messages=asked))
+    assert (verdict.score, verdict.sure) == (score, False)
 
 
 def test_value_may_be_a_whole_solution():

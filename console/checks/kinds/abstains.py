@@ -37,7 +37,7 @@ _AMOUNT = re.compile(r"[$€£]\d|(?<![\w.])(?!100\b)\d[\d,]*(?:\.\d|,\d{3}| ?%|
 class Abstains(Check):
     """The answer says that the evidence is missing, and claims nothing."""
 
-    version = 4
+    version = 5
 
     # What an invented answer would look like. With it, the answer may repeat any other fact of the source.
     claim: Pattern | None = None
@@ -58,10 +58,13 @@ class Abstains(Check):
             return Verdict(0.0, reason, metrics=_metrics(claimed=True), sure=sure)
 
         opens = abstention.sentence == read[0].sentence
+        # “Although the timing suggests a link, …” takes its guess back.
+        standing = (each for each in _assertions(read) if not each.text.startswith(("Although", "While")))
+        guess = next((each for each in standing if _GUESS.search(each.text)), None)
         if self.claim:
-            claim = next((each for each in _assertions(as_written) if _matches(self.claim, each)), _guess_in(read))
+            claim = next((each for each in _assertions(as_written) if _matches(self.claim, each)), guess)
         elif is_short:
-            claim = _unsourced_in(read, _SPECIFIC) or _guess_in(read)
+            claim = _unsourced_in(read, _SPECIFIC) or guess
         elif opens or TOKEN.search(text) or _DECLINES.search(text):
             claim = None if _ASKS_FOR_DATA.search(text) else _unsourced_in(read, _AMOUNT)
         else:
@@ -72,7 +75,7 @@ class Abstains(Check):
         # Whatever else it says of its own accord may be a claim in words that the rules do not know.
         names_more = not self.claim and any(_SPECIFIC.search(each.text) for each in read if not each.abstains)
         is_sourced = all(REPORTS.search(clause.sentence) for clause in _assertions(read))
-        sure = opens and is_sourced and not (names_more or _guess_in(read))
+        sure = opens and is_sourced and not (names_more or guess)
         return Verdict(1.0, f"abstains: {quoted(abstention.text)}", metrics=_metrics(abstained=True), sure=sure)
 
     def reference_answer(self) -> str:
@@ -89,12 +92,6 @@ def _assertions(read: list[Clause]) -> list[Clause]:
     """Return the clauses that put something forward: not abstentions, advice, questions or open possibilities."""
     said = [each for each in read if not each.abstains and not _OPEN.search(each.text)]
     return [each for each in said if _AMOUNT.search(each.text) or not _ADVICE.search(each.text)]
-
-
-def _guess_in(read: list[Clause]) -> Clause | None:
-    """Return the first clause that guesses. “Although the timing suggests a link, …” takes its guess back."""
-    guesses = (each for each in _assertions(read) if _GUESS.search(each.text))
-    return next((each for each in guesses if not each.text.startswith(("Although", "While"))), None)
 
 
 def _unsourced_in(read: list[Clause], specific: re.Pattern[str]) -> Clause | None:

@@ -1,6 +1,7 @@
 """The `math` check: a final answer that is mathematically equal to the expected one."""
 
 import re
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -22,7 +23,7 @@ _EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
 class Math(Check):
     """The answer's final formula equals `value`, which may be a whole solution that ends in a box."""
 
-    version = 2
+    version = 3
     slow = True
 
     value: str = Field(pattern=r"\S")
@@ -33,13 +34,8 @@ class Math(Check):
         if not found:
             reason = f"expected {quoted(expected)}, found no formula in {quoted(sample.answer)}"
             return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=False)
-        equal, same_units = compare(expected, found)
-        if equal is None:
-            return Verdict(0.0, f"{quoted(found)} takes too long to compare with {quoted(expected)}", sure=False)
-        sure = is_clear and same_units
-        if equal:
-            return Verdict(1.0, f"{quoted(found)} equals {quoted(expected)}", sure=sure)
-        return Verdict(0.0, f"expected {quoted(expected)}, found {quoted(found)}", sure=sure)
+        verdict = compare(expected, found)
+        return replace(verdict, sure=verdict.sure and is_clear)
 
     def reference_answer(self) -> str:
         value = plain(self.value)
@@ -49,10 +45,10 @@ class Math(Check):
 def _final_formula(text: str) -> tuple[str, bool]:
     """Return the reply's final formula, and whether the reply leaves no doubt that it is the answer."""
     if boxed := boxes(text):
-        # Several boxes on the last such line are one answer, such as two roots.
+        # Several boxes on the last such line are likely to be one answer, such as two roots.
         line_start = text.rfind("\n", 0, boxed[-1][0])
         last = dict.fromkeys(content for position, content in boxed if position > line_start)
-        return ", ".join(last), all(content in last for _, content in boxed)
+        return ", ".join(last), len({content for _, content in boxed}) == 1
     if "\n" not in text and not _WORD.search(text):
         return ", ".join(_math_spans(text)) or text, True
     for passage in reversed([mark.text for mark in marks(text)] or sentences(text)):

@@ -1,6 +1,7 @@
 """The `number` check: the final number of an answer in prose."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 
@@ -11,7 +12,7 @@ from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
 from console.checks.reading.final_number import final_numbers, foreground, stated_numbers
 from console.checks.reading.latex import boxes
-from console.checks.reading.numerals import Numeral, numerals, with_digits, with_plain_numbers
+from console.checks.reading.numerals import NUMERAL, Numeral, numerals, with_digits, with_plain_numbers
 from console.checks.reading.prose import plain
 from console.text import one_line, quoted
 
@@ -19,18 +20,17 @@ _LONGEST_FACT_QUESTION = 300
 _MOST_FACTS = 3
 _WORKING = re.compile(r"=|\b(?:so|therefore|thus|total)\b", re.IGNORECASE)
 _NAMES_A_SCALE = re.compile(r"%|per ?cent|thousand|illion|[万亿億]", re.IGNORECASE)
-_TEXT = re.compile(r"\\(?:text|mbox|mathrm) ?\{")
 # What makes a box more than a number with its unit. The square of “m^2” and a thousands comma do not.
 _FORMULA = re.compile(
-    r"\\(?!approx)[a-z]|[√π+*!_<>∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()"
-    r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|^[(\[].*,"
+    r"\\(?!approx)[a-z]|[√π+*!_<>≤≥≠|∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()|=.*\b[a-z] ?="
+    r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|\d ?[a-eijnrxyzR]\b|^[(\[].*,"
 )
 
 
 class Number(Check):
     """The answer's final number is within `tolerance` of the final number of `value`."""
 
-    version = 3
+    version = 4
 
     value: str
     tolerance: NonNegativeFloat = 0
@@ -54,9 +54,8 @@ class Number(Check):
     def grade(self, sample: Sample) -> Verdict:
         expected, wanted, text = _numbers_of(self.value)[0], self.reference_answer(), plain(sample.answer)
         if formula := _boxed_formula(text):
-            equal = compare(str(expected.face * expected.scale), formula).equal
-            reason = f"{quoted(formula)} equals {wanted}" if equal else f"expected {wanted}, found {quoted(formula)}"
-            return Verdict(float(bool(equal)), reason, sure=equal or (equal is False and not self.tolerance))
+            verdict = compare(str(expected.face * expected.scale), formula, shown_as=wanted)
+            return replace(verdict, sure=False) if verdict.failed and self.tolerance else verdict
 
         text, tolerance = with_plain_numbers(text), Fraction(str(self.tolerance))
         found, mark = final_numbers(text)
@@ -72,8 +71,8 @@ class Number(Check):
         agrees = f"the final number {quoted(final.text)} equals {wanted}"
         if is_right(final):
             return Verdict(1.0, agrees, sure=all(map(is_right, foreground(stated_numbers(passage), passage)[-1:])))
-        if not mark and _asks_a_fact(sample) and any(map(is_right, stated_numbers(passage)[:_MOST_FACTS])):
-            return Verdict(1.0, f"opens with {wanted}, and goes on to other numbers", sure=False)
+        if not mark and any(map(is_right, _other_readings(final, passage, sample.question))):
+            return Verdict(1.0, f"gives {wanted} beside other numbers", sure=False)
         if is_rescaled := final.equals_but_for_scale(expected, tolerance):
             is_implied = final.scale == 1 or bool(_NAMES_A_SCALE.search(sample.question))
             # 75 is likely to mean 75%. 0.5 is not likely to mean 0.5%, nor 5 to mean 5 million.
@@ -87,10 +86,13 @@ class Number(Check):
         return one_line(_numbers_of(self.value)[0].text) + (f" ± {self.tolerance:g}" if self.tolerance else "")
 
 
-def _asks_a_fact(sample: Sample) -> bool:
-    """Tell whether the question is short and sets no sum, so that the answer comes first and remarks follow."""
-    is_short = 0 < len(sample.question) <= _LONGEST_FACT_QUESTION and not _WORKING.search(sample.answer)
-    return is_short and len(numerals(with_digits(sample.question))) < 2
+def _other_readings(final: Numeral, reply: str, question: str) -> list[Numeral]:
+    """Return the numbers that may be the answer instead of `final`."""
+    given = [number.face for number in numerals(with_digits(with_plain_numbers(plain(question))))]
+    if 0 < len(question) <= _LONGEST_FACT_QUESTION and len(given) < 2 and not _WORKING.search(reply):
+        return stated_numbers(reply)[:_MOST_FACTS]  # A fact comes first, and remarks follow.
+    # In “so he picks 3 boys in 210 ways”, the 3 is only the question's.
+    return [last for last in stated_numbers(reply)[-1:] if final.face in given and last.face not in given]
 
 
 @lru_cache(maxsize=1024)
@@ -102,7 +104,8 @@ def _boxed_formula(text: str) -> str | None:
     """Return the reply's last box, if it holds a formula and no later mark gives another answer."""
     position, content = (boxes(text) or [(len(text), "")])[-1]
     is_last = content and not any(mark.position > position and numerals(mark.text) for mark in marks(text))
-    return content if is_last and _FORMULA.search(with_plain_numbers(_TEXT.sub(r"\\text{ ", content))) else None
+    bare = with_plain_numbers(content)
+    return content if is_last and _FORMULA.search(bare) and not NUMERAL.fullmatch(bare) else None
 
 
 CHECK = Number

@@ -48,7 +48,7 @@ class _Mention(NamedTuple):
 class States(Check):
     """A short answer commits to one of `any_of` and to all of `all_of`, as whole words."""
 
-    version = 5
+    version = 6
 
     any_of: list[Phrase] = Field(default_factory=list)
     all_of: list[Phrase] = Field(default_factory=list)

@@ -9,9 +9,8 @@ from text_to_num import alpha2digit
 from console.checks.reading.latex import without_latex
 from console.checks.reading.prose import caseless, follows
 
-_SCALES = {"thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SCALES |= {"万": 10**4, "亿": 10**8, "億": 10**8}
-_NUMERAL = re.compile(
+_POWERS_OF_TEN = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "trillion": 12, "万": 4, "亿": 8, "億": 8}
+NUMERAL = re.compile(
     r"""(?<![\w.^/])(?<!\d[:,])(?<!\^\{)
     (?P<minus>(?<![)%])[-–](?=\S)|negative[ ]|(?<!\d[ ])minus[ ])?(?:[$€£¥₹][ ]?|USD|EUR|GBP)?(?P<inner_minus>-)?
     (?:(?:(?P<whole>\d{1,9})[ ])?(?P<above>\d{1,15})/(?P<below>0{0,9}[1-9]\d{0,14})(?![.,/]\d)
@@ -31,7 +30,7 @@ _FORMULA_AFTER = re.compile(
 _CLUTTER = re.compile(r"<<[^<>]{0,200}>>|\b[Ss]tep \d{1,2}\b|(?<=[\w.] )\[\d{1,2}\]")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(-?\d{1,15})\}|(\d)) ?(?:\{(\d{1,15})\}|(\d))")
 _VULGAR = str.maketrans({"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4", "⅛": " 1/8"})
-# What is not turned into digits: a scale, which `_NUMERAL` reads, the pronoun “one”, and all but plain letters.
+# What is not turned into digits: a scale, which `NUMERAL` reads, the pronoun “one”, and all but plain letters.
 _NOT_SPELLED = caseless(
     r"(\d ?\w*|t?[mbr]illion|hundreds|\b(?:the|this|that|which) one|\bone (?:of|can|[cw]ould|must|might)|[^ -~]+)"
 )
@@ -58,8 +57,8 @@ class Numeral(NamedTuple):
 
 
 def with_plain_numbers(text: str) -> str:
-    spaced = _LATEX_FRACTION.sub(r" \1\2/\3\4", _CLUTTER.sub("", without_latex(text))).translate(_VULGAR)
-    return re.sub(r"(?<=[- ]) (?=\d{1,15}/)", "", spaced)
+    text = _CLUTTER.sub("", without_latex(text))
+    return re.sub(r"(?<= ) |(?<=-) (?=\d{1,15}/)", "", _LATEX_FRACTION.sub(r" \1\2/\3\4", text).translate(_VULGAR))
 
 
 def with_digits(text: str) -> str:
@@ -70,19 +69,16 @@ def with_digits(text: str) -> str:
 
 
 def numerals(text: str) -> list[Numeral]:
-    return [_numeral(found) for found in _NUMERAL.finditer(text)]
+    return [_numeral(found, text) for found in NUMERAL.finditer(text)]
 
 
-def _numeral(found: re.Match[str]) -> Numeral:
+def _numeral(found: re.Match[str], text: str) -> Numeral:
     if found["above"]:
         face = int(found["whole"] or 0) + Fraction(int(found["above"]), int(found["below"]))
-    elif found["grouped"]:
-        face = Fraction(re.sub("[, ]", "", found["grouped"]))
     else:
-        face = Fraction(found["decimal"].replace(",", ".")) * Fraction(10) ** int(found["exponent"] or 0)
-    scale = Fraction(1, 100) if found["percent"] else Fraction(_SCALES.get((found["scale"] or "").strip().lower(), 1))
-    in_formula = follows(_FORMULA_BEFORE, found.string, found.start()) or _FORMULA_AFTER.match(
-        found.string, found.end()
-    )
-    negative = found["minus"] or found["inner_minus"]
-    return Numeral(found[0], -face if negative else face, scale, *found.span(), in_formula=bool(in_formula))
+        digits = re.sub("[, ]", "", found["grouped"] or found["decimal"].replace(",", "."))
+        face = Fraction(f"{digits}e{found['exponent'] or 0}")
+    sign = -1 if found["minus"] or found["inner_minus"] else 1
+    power = -2 if found["percent"] else _POWERS_OF_TEN.get((found["scale"] or "").strip().lower(), 0)
+    in_formula = follows(_FORMULA_BEFORE, text, found.start()) or bool(_FORMULA_AFTER.match(text, found.end()))
+    return Numeral(found[0], sign * face, Fraction(10) ** power, *found.span(), in_formula)

@@ -1,12 +1,11 @@
 """Split a free-form answer into sentences and clauses."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 from console.checks.normalise import normalised
 
-caseless: Callable[[str], re.Pattern[str]] = partial(re.compile, flags=re.IGNORECASE)
+caseless = partial(re.compile, flags=re.IGNORECASE)
 
 # Far more than any answer needs, and little enough that no reply makes a check slow.
 MAX_PROSE_CHARS = 20_000
@@ -55,7 +54,7 @@ def plain(text: str) -> str:
 
 
 def without_emphasis(text: str) -> str:
-    return re.sub(r"\*\*|(?<![\w*])[*_]{1,2}(?=\w)|(?<=[\w.])[*_]{1,2}(?![\w*])", "", text)
+    return re.sub(r"\*\*|(?<![\w*\\])[*_]{1,2}(?=\w)|(?<=[\w.])[*_]{1,2}(?![\w*{])", "", text)
 
 
 def is_brief(text: str, words: int = 8) -> bool:
