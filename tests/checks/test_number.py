@@ -157,6 +157,21 @@ def test_the_questions_own_numbers_do_not_hide_the_result_beside_them(value, tex
     assert (verdict.score, verdict.sure) == (score, False)
 
 
+@pytest.mark.parametrize(
+    ("ending", "score"),
+    [
+        (r"So the sum is \boxed{b}.", 0),
+        (r"\boxed{\text{undefined}}", 0),
+        ("The answer is: b", 0),
+        (r"The answer is $\pi$.", 0),
+        (r"\boxed{\text{three}}", 1),
+        (r"So the option is \boxed{C}.", 1),
+    ],
+)
+def test_a_final_answer_without_a_number_is_not_read_from_the_working(ending, score):
+    assert verdict_on("3", f"We get a = 3.\n{ending}").score == score
+
+
 def test_value_may_be_a_whole_solution():
     solution = "Each crate has 6*4 = <<6*4=24>>24 jars.\nThree have 24*3 = <<24*3=72>>72 jars in 3 rows.\n#### 72"
     assert verdict_on(solution, "72 jars").score == 1

@@ -20,10 +20,12 @@ _LONGEST_FACT_QUESTION = 300
 _MOST_FACTS = 3
 _WORKING = re.compile(r"=|\b(?:so|therefore|thus|total)\b", re.IGNORECASE)
 _NAMES_A_SCALE = re.compile(r"%|per ?cent|thousand|illion|[万亿億]", re.IGNORECASE)
-# What makes a box more than a number with its unit. The square of “m^2” and a thousands comma do not.
+_SYMBOL = re.compile(r"(?!\()\W*(?:[a-zπ]|\\[a-z]+)\W*")
+# What makes a box other than a number with its unit, or an option's letter. “m^2” and a thousands comma do not.
 _FORMULA = re.compile(
     r"\\(?!approx)[a-z]|[√π+*!_<>≤≥≠|∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()|=.*\b[a-z] ?="
     r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|\d ?[a-eijnrxyzR]\b|^[(\[].*,"
+    r"|^(?!\(?[A-J]\b)\D+$"
 )
 
 
@@ -39,9 +41,7 @@ class Number(Check):
     @classmethod
     def _ends_in_a_number(cls, value: str) -> str:
         # A dataset has thousands of plain ones, and reading prose is slow.
-        if value.isascii() and value.isdecimal() and len(value) < 16:
-            return value
-        if len(found := _numbers_of(value)) != 1 or found[0].in_formula:
+        if not re.fullmatch("[0-9]{1,15}", value) and (len(found := _numbers_of(value)) != 1 or found[0].in_formula):
             raise ValueError(
                 f"{quoted(value)} does not end in one number. Give the number alone, or after `####`. "
                 "For a formula, use the `math` check"
@@ -49,13 +49,14 @@ class Number(Check):
         return value
 
     def is_slow_on(self, sample: Sample) -> bool:
-        return bool(boxes(sample.answer))  # A box may hold a formula.
+        return bool(_final_formula(plain(sample.answer)))
 
     def grade(self, sample: Sample) -> Verdict:
         expected, wanted, text = _numbers_of(self.value)[0], self.reference_answer(), plain(sample.answer)
-        if formula := _boxed_formula(text):
+        if formula := _final_formula(text):
             verdict = compare(str(expected.face * expected.scale), formula, shown_as=wanted)
-            return replace(verdict, sure=False) if verdict.failed and self.tolerance else verdict
+            # No tolerance was applied, and words such as “no solutions” may mean a number.
+            return replace(verdict, sure=False) if verdict.failed and (self.tolerance or "text" in formula) else verdict
 
         text, tolerance = with_plain_numbers(text), Fraction(str(self.tolerance))
         found, mark = final_numbers(text)
@@ -100,11 +101,12 @@ def _numbers_of(value: str) -> list[Numeral]:
     return final_numbers(with_plain_numbers(plain(value)))[0]
 
 
-def _boxed_formula(text: str) -> str | None:
-    """Return the reply's last box, if it holds a formula and no later mark gives another answer."""
-    position, content = (boxes(text) or [(len(text), "")])[-1]
+def _final_formula(text: str) -> str | None:
+    """Return the last box, or a closing “the answer is b”, if it is no plain number and no later mark has one."""
+    symbols = [(start, said) for start, said, _ in marks(text) if _SYMBOL.fullmatch(said) and text.endswith(said)]
+    position, content = max(boxes(text) + symbols, default=(len(text), ""))
     is_last = content and not any(mark.position > position and numerals(mark.text) for mark in marks(text))
-    bare = with_plain_numbers(content)
+    bare = with_digits(with_plain_numbers(content))
     return content if is_last and _FORMULA.search(bare) and not NUMERAL.fullmatch(bare) else None
 
 

@@ -1,7 +1,6 @@
 """Find which of a few alternatives a reply decides on: an option's letter, its words, or a label such as “yes”."""
 
 import re
-from collections.abc import Mapping
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from console.checks.reading.prose import CONCLUSION, DENIAL, RESERVATION, SUPPOS
 from console.text import quoted
 
 # Each alternative, and the pattern that names it.
-Names = Mapping[str, re.Pattern[str]]
+Names = dict[str, re.Pattern[str]]
 
 _SENTENCE_END = re.compile(r"\n|(?<![A-Z])[.!] ")
 _REJECTED = caseless(

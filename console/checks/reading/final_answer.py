@@ -52,8 +52,7 @@ def is_taken_back(text: str, name: re.Pattern[str]) -> bool:
 
 
 def marks(text: str) -> Iterator[Mark]:
-    for position, content in boxes(text):
-        yield Mark(position, content, firm=True)
+    yield from (Mark(position, content, firm=True) for position, content in boxes(text))
     for found in (*_TAGGED.finditer(text), *_HASHES.finditer(text)):
         yield Mark(found.start(), found[1], firm=True)
     for found in _ANSWER.finditer(text):
