@@ -87,6 +87,10 @@ READINGS = [
     ("0.0000672", r"\boxed{6.72 \times 10^{-5}}"),
     ("72", r"\boxed{72\text{clips}}"),
     ("3", r"\boxed{3 \pmod{7}}"),
+    ("12", r"Only 11.6% is close. \boxed{12^{\mathrm{th}} \text{ grade}}"),
+    ("12", r"Only 11.6% is close. \boxed{\text{12th grade}}"),
+    ("12", r"\boxed{12\text{ in the 3rd week}}"),
+    ("12", "Only 11.6% is close. The answer is 12th grade."),
     ("18", r"\boxed{\text{Janet's profit, in all, is \$18}/\text{day}}"),
     ("45", r"\boxed{\textbf{(C) } 45ft}"),
     ("6", "He needs bags for the 12 apples (12 / 2 = 6 bags)."),
@@ -164,11 +168,12 @@ def test_the_questions_own_numbers_do_not_hide_the_result_beside_them(value, tex
         (r"\boxed{\text{undefined}}", 0),
         ("The answer is: b", 0),
         (r"The answer is $\pi$.", 0),
+        ("The answer is 4th.", 0),
         (r"\boxed{\text{three}}", 1),
         (r"So the option is \boxed{C}.", 1),
     ],
 )
-def test_a_final_answer_without_a_number_is_not_read_from_the_working(ending, score):
+def test_a_final_answer_without_a_plain_number_is_not_read_from_the_working(ending, score):
     assert verdict_on("3", f"We get a = 3.\n{ending}").score == score
 
 

@@ -53,7 +53,7 @@ def _read_mark(mark: Mark) -> list[Numeral]:
     # A mere “Answer:” often opens the working instead of closing it.
     if not mark.firm and ("=" in _GROUNDS.sub("", text)[3:] or not re.match(r"(?:\S+ ){0,2}\S{0,9}\d", text)):
         return []
-    return _read_sentence(text, prefer_first=True)
+    return numerals(text) if _ALONE.fullmatch(text) else _read_sentence(text, prefer_first=True)
 
 
 def _read_unmarked(text: str) -> list[Numeral]:

@@ -22,4 +22,4 @@ def without_latex(text: str) -> str:
     """Unwrap `\\text{…}`, and drop delimiters and spacing, so that `\\$1{,}200` reads as $1,200."""
     text = _DECORATION.sub("", _WRAPPER.sub(r"\1", text))
     text = regex.sub(r"\^\{?\\circ\}?", "°", regex.sub(r"(?<=\d)(?:\{,\}|\\,)(?=\d{3})", ",", text))
-    return text.replace("\\,", " ").replace("\\ ", " ")
+    return regex.sub(r"(?<=\d)\^\{(st|nd|rd|th)\}", r"\1", text).replace("\\,", " ").replace("\\ ", " ")
