@@ -145,6 +145,18 @@ def test_no_digit_is_taken_out_of_a_box(box):
     assert verdict_on("3", rf"\boxed{{{box}}}").score == 0
 
 
+@pytest.mark.parametrize("frame", [r"\boxed{{{}}}", "The answer is ${}$.", "So the area is {}."])
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [
+        *((formula, 0) for formula in ["3xy", "3ab^2", "3abc", "3θ", r"3\theta", r"3 \alpha", r"\phi/3", "f(3)"]),
+        *((amount, 1) for amount in ["3m", "3cm", "3 μm", "3 Ω", "3 cats", "f(2) = 3", r"\theta = 3"]),
+    ],
+)
+def test_variables_make_a_formula_and_a_unit_does_not(frame, answer, score):
+    assert verdict_on("3", frame.format(answer)).score == score
+
+
 @pytest.mark.parametrize(
     ("value", "text", "score"),
     [

@@ -12,7 +12,7 @@ from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
 from console.checks.reading.final_number import final_numbers, foreground, stated_numbers
 from console.checks.reading.latex import boxes
-from console.checks.reading.numerals import NUMERAL, Numeral, numerals, with_digits, with_plain_numbers
+from console.checks.reading.numerals import NUMERAL, VARIABLES, Numeral, numerals, with_digits, with_plain_numbers
 from console.checks.reading.prose import plain
 from console.text import one_line, quoted
 
@@ -20,12 +20,12 @@ _LONGEST_FACT_QUESTION = 300
 _MOST_FACTS = 3
 _WORKING = re.compile(r"=|\b(?:so|therefore|thus|total)\b", re.IGNORECASE)
 _NAMES_A_SCALE = re.compile(r"%|per ?cent|thousand|illion|[万亿億]", re.IGNORECASE)
-_SYMBOL = re.compile(r"(?!\()\W*(?:[a-zπ]|\\[a-z]+)\W*")
+_SYMBOL = re.compile(r"(?!\()\W*(?:[a-zα-ω]|\\[a-z]+)\W*")
 # What makes a box other than a number with its unit, or an option's letter. “m^2” and a thousands comma do not.
 _FORMULA = re.compile(
-    r"\\(?!approx)[a-z]|[√π+*!_<>≤≥≠|∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()|=.*\b[a-z] ?="
-    r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|\d ?[a-eijnrxyzR]\b|^[(\[].*,"
-    r"|^(?!\(?[A-J]\b)\D+$"
+    r"\\(?!approx)[a-z]|[√α-λν-ω+*!_<>≤≥≠|∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()|=.*\b[a-z] ?="
+    r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|\d\([a-z]\)|^[(\[].*,"
+    rf"|\d ?(?:R\b|{VARIABLES})|^(?!\(?[A-J]\b)\D+$"
 )
 
 
