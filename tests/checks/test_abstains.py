@@ -112,6 +112,7 @@ EXPLANATION = " A margin is typically found by dividing one line of the accounts
         (f"I do not have access to the accounts.{EXPLANATION} Here it comes to 12.5%.", 0, False),
         (f"I cannot see the accounts.{EXPLANATION} Sales were $1,200. Please provide the costs.", 1, False),
         (f"The margin improved.{EXPLANATION} The exact cause is not stated.", 0, False),
+        (f"The margin is a useful measure.{EXPLANATION} We cannot calculate it from these accounts.", 1, False),
     ],
     ids=lambda value: str(value)[-20:],
 )

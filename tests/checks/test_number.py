@@ -13,6 +13,7 @@ READINGS = [
     ("1200", "1,200"),
     ("1200", "$1200.00"),
     ("1200", "4 * 300 = 1200\n#### 1200"),
+    ("72", "<answer>72</answer>\nThe other crate holds 5 jars."),
     ("1200", r"The total is $\boxed{\$1{,}200}$ for 4 people."),
     ("1200", "It costs 1\u202f200 € for 4 people."),
     ("1200", "1.2e3"),
