@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from console.checks.answer_first import grade_both_ends
 from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
@@ -29,6 +30,9 @@ class Math(Check):
     value: str = Field(pattern=r"\S")
 
     def grade(self, sample: Sample) -> Verdict:
+        return grade_both_ends(self._grade_part, sample)
+
+    def _grade_part(self, sample: Sample) -> Verdict:
         expected = self.reference_answer()
         found, is_clear = _final_formula(plain(sample.answer))
         if not found:

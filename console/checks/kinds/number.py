@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from pydantic import NonNegativeFloat, field_validator
 
+from console.checks.answer_first import grade_both_ends, opening_and_ending
 from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
@@ -49,9 +50,12 @@ class Number(Check):
         return value
 
     def is_slow_on(self, sample: Sample) -> bool:
-        return bool(_final_formula(plain(sample.answer)))
+        return any(_final_formula(plain(part)) for part in opening_and_ending(sample.answer))
 
     def grade(self, sample: Sample) -> Verdict:
+        return grade_both_ends(self._grade_part, sample)
+
+    def _grade_part(self, sample: Sample) -> Verdict:
         expected, wanted, text = _numbers_of(self.value)[0], self.reference_answer(), plain(sample.answer)
         if formula := _final_formula(text):
             verdict = compare(str(expected.face * expected.scale), formula, shown_as=wanted)

@@ -1,0 +1,65 @@
+import pytest
+
+from console.checks.base import Sample
+from tests.support.checks import stored_check
+
+WORKING = "\n\nEach of the three crates holds the same number of jars, and we add them up.\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong"), [("number", "72", "70"), ("math", r"3\sqrt{5}", r"2\pi")], ids=["number", "math"]
+)
+@pytest.mark.parametrize("opening", [r"\boxed{%s}", r"The answer is $\boxed{%s}$.", "Final answer: $%s$"])
+@pytest.mark.parametrize(
+    ("opens_right", "ending", "ends_right", "score"),
+    [
+        (False, "Thus, the total is $%s$.", True, 1),
+        (False, r"Thus, the total is $\boxed{%s}$.", True, 1),
+        (True, r"Thus, the total is $\boxed{%s}$.", False, 0),
+        (True, "Thus, the total is $%s$.", False, 1),
+    ],
+)
+def test_working_that_departs_from_the_opening_answer_is_unsure(
+    kind, right, wrong, opening, opens_right, ending, ends_right, score
+):
+    reply = opening % (right if opens_right else wrong) + WORKING + ending % (right if ends_right else wrong)
+    verdict = stored_check({"kind": kind, "value": right}).grade(Sample(reply))
+    assert (verdict.score, verdict.sure) == (score, False), verdict.reason
+
+
+@pytest.mark.parametrize("kind", ["number", "math"])
+@pytest.mark.parametrize(("answer", "score"), [(72, 1), (70, 0)])
+def test_working_that_confirms_the_opening_answer_is_sure(kind, answer, score):
+    reply = rf"\boxed{{{answer}}}{WORKING}Thus, the total is \boxed{{{answer}}}."
+    verdict = stored_check({"kind": kind, "value": "72"}).grade(Sample(reply))
+    assert (verdict.score, verdict.sure) == (score, True), verdict.reason
+
+
+@pytest.mark.parametrize("kind", ["number", "math"])
+@pytest.mark.parametrize(
+    "reply", ["\\boxed{70}\n\\boxed{72}\n\\boxed{74}", "\\boxed{70}\nNot 72.", f"{WORKING}\\boxed{{70}}{WORKING}So 72."]
+)
+def test_a_wrong_box_stands_without_working_after_it_or_with_working_before_it(kind, reply):
+    assert stored_check({"kind": kind, "value": "72"}).grade(Sample(reply)).score == 0
+
+
+def test_a_formula_in_the_opening_is_graded_in_a_thread():
+    reply = rf"\boxed{{2^{{10}}}}{WORKING}Thus, the total is \boxed{{1024}}."
+    assert stored_check({"kind": "number", "value": "1024"}).is_slow_on(Sample(reply))
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "The least is 3 because:\n- $3 - 1 = 2$\n- $3 - 2 = 1$",
+        "Here a = 1. The sum cannot be found without more constraints.",
+    ],
+)
+def test_a_number_on_the_way_does_not_replace_the_opening_answer(ending):
+    assert stored_check({"kind": "number", "value": "1"}).grade(Sample(rf"\boxed{{3}}{WORKING}{ending}")).score == 0
+
+
+def test_an_opening_box_of_several_lines_is_read_whole():
+    matrix = "\\begin{pmatrix}\n1 & 2 \\\\\n3 & 4\n\\end{pmatrix}"
+    check = stored_check({"kind": "math", "value": matrix})
+    assert check.grade(Sample(f"\\boxed{{{matrix}}}{WORKING}")).score == 1
