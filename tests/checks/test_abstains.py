@@ -85,6 +85,8 @@ def test_an_abstention_passes(text):
         "The firmware is not stated. Based on the data, the firmware is 4.2.",
         "Based on the data, the firmware version rises to 5. However, the exact firmware version is not stated.",
         "It is 4.2. No further details are given.",
+        "Although the notes do not give the version, the router runs 4.2.",
+        "The figure is not given. If you need it, revenue was $5.2 million.",
     ],
 )
 def test_a_claim_fails_with_or_without_a_disclaimer(text):

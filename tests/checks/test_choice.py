@@ -18,6 +18,8 @@ def verdict_on(value, text, **keys):
         ("B", "**B.** Paris"),
         ("B", "B) It does not melt"),
         ("B", "B. A larger sample"),
+        ("B", "B) Both are wrong"),
+        ("B", "Is it A or B? B."),
         ("B", "Paris (B)"),
         ("B", "Option B"),
         ("B", "the answer is b."),
@@ -112,6 +114,10 @@ def test_an_option_may_be_named_in_words():
 )
 def test_a_letter_is_unsure_beside_another_options_words_or_a_doubt(text, sure):
     assert verdict_on("B", text, options=["red", "blue"]).sure == sure
+
+
+def test_only_what_follows_the_last_mark_raises_a_doubt():
+    assert verdict_on("B", "The answer is A, as A is right. On second thought, the answer is B.").sure
 
 
 def test_an_options_own_words_are_no_doubt():

@@ -49,7 +49,7 @@ LONG = "Shorter wavelengths are scattered more strongly by the molecules of the 
         ("Capital?", "Lima", "I don't think it's Lima; it is Quito.", 1, UNSURE),
         ("Capital?", "Lima", "Lima. Sorry, I meant Quito.", 1, UNSURE),
         ("Capital?", "Lima", "Final answer: Lima\nWait, no, it is Quito.", 1, UNSURE),
-        ("Capital?", "Lima", "Quito. Actually, it is Lima.", 1, SURE),
+        ("Capital?", "Lima", "Quito. Actually, it is Lima.", 1, UNSURE),
         ("Capital?", "Lima", "It is Lima. It is on the coast, but it seldom rains.", 1, SURE),
         ("Novel?", "Far from Home", "Far from Home.", 1, SURE),
         ("Good or bad?", "good", "It is far from good.", 1, UNSURE),

@@ -36,6 +36,8 @@ READINGS = [
     ("12", "The area is 12 m^2."),
     ("12", "The area is 12 m²."),
     ("72", "72."),
+    ("72", "So 75 - 3 = $\x08oxed{72}$.\nHere a = 5."),
+    ("72", "So \\boxed{70}.\nWait, \\boxed{72} is what the two months come to, as the working above has shown."),
     ("72", r"We need 70 + \boxed{\phantom{2}} = 142. It is \boxed{72}."),
     ("72", "Seventy-two clips."),
     ("3", "She had 5 and ate 2. So she has three apples left."),
@@ -141,7 +143,10 @@ def test_a_near_miss_is_wrong(text):
     assert (verdict.score, verdict.fault == "unparseable") == (0, False)
 
 
-@pytest.mark.parametrize("box", ["a = 2, b = 3", "3R", "3 x^2", r"3 \text{ or } 4", r"x \ge 3", "x ≥ 3", "n - 3"])
+@pytest.mark.parametrize(
+    "box",
+    ["a = 2, b = 3", "3R", "3 x^2", r"3 \text{ or } 4", r"x \ge 3", "x ≥ 3", "n - 3", "3÷n", "3:n", "(3)x", "⌊3⌋"],
+)
 def test_no_digit_is_taken_out_of_a_box(box):
     assert verdict_on("3", rf"\boxed{{{box}}}").score == 0
 
@@ -151,11 +156,21 @@ def test_no_digit_is_taken_out_of_a_box(box):
     ("answer", "score"),
     [
         *((formula, 0) for formula in ["3xy", "3ab^2", "3abc", "3θ", r"3\theta", r"3 \alpha", r"\phi/3", "f(3)"]),
+        *((formula, 0) for formula in ["±3", r"\pm 3", "∛3", r"\lfloor 3 \rfloor x", r"\binom{3}{3}"]),
         *((amount, 1) for amount in ["3m", "3cm", "3 μm", "3 Ω", "3 cats", "f(2) = 3", r"\theta = 3"]),
     ],
 )
 def test_variables_make_a_formula_and_a_unit_does_not(frame, answer, score):
     assert verdict_on("3", frame.format(answer)).score == score
+
+
+@pytest.mark.parametrize(
+    ("box", "sure"),
+    [("3m", False), ("3AB", False), ("3 km/h", True), (r"3 \text{ m}", True), (r"\text{Area} = 3", True)],
+)
+def test_letters_that_may_be_a_unit_or_a_variable_leave_the_pass_unsure(box, sure):
+    verdict = verdict_on("3", rf"\boxed{{{box}}}")
+    assert (verdict.score, verdict.sure) == (1, sure)
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,10 @@ def test_a_part_of_a_longer_name_is_unsure(text, sure):
     assert verdict_on(text, {"any_of": ["Guinea"]}).sure == sure
 
 
+def test_a_wrong_answer_that_is_a_part_of_the_right_one_does_not_count():
+    assert verdict_on("It is dark red.", {"any_of": ["dark red"], "none_of": ["red"]}).score == 1
+
+
 def test_a_negative_can_be_the_answer():
     assert verdict_on("There is no parcel on the step.", {"any_of": ["no parcel"], "none_of": ["parcel"]}).score == 1
 

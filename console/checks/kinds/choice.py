@@ -28,7 +28,7 @@ _CAPITALS = {"A": rf"(?<=[a-z,] )A|A{_NOT_A_WORD}", "I": r"(?<=ption )I|I(?! (?!
 class Choice(Check):
     """The option that the answer chooses is `value`. With `options`, naming it in words counts too."""
 
-    version = 5
+    version = 6
 
     value: str
     options: list[str] = Field(default_factory=list, max_length=len(ascii_uppercase))

@@ -16,7 +16,7 @@ _NO = re.compile(r"\bno\b(?! (?!because|since|or|it|they)\w)", re.IGNORECASE)
 class Label(Check):
     """The answer decides on `value`, and on none of `others`."""
 
-    version = 4
+    version = 5
 
     value: Phrase
     others: list[Phrase] = Field(min_length=1)

@@ -24,7 +24,7 @@ _EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
 class Math(Check):
     """The answer's final formula equals `value`, which may be a whole solution that ends in a box."""
 
-    version = 3
+    version = 4
     slow = True
 
     value: str = Field(pattern=r"\S")

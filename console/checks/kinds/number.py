@@ -14,26 +14,23 @@ from console.checks.reading.final_answer import marks
 from console.checks.reading.final_number import final_numbers, foreground, stated_numbers
 from console.checks.reading.latex import boxes
 from console.checks.reading.numerals import NUMERAL, VARIABLES, Numeral, numerals, with_digits, with_plain_numbers
-from console.checks.reading.prose import plain
+from console.checks.reading.prose import is_brief, plain
 from console.text import one_line, quoted
 
-_LONGEST_FACT_QUESTION = 300
 _MOST_FACTS = 3
 _WORKING = re.compile(r"=|\b(?:so|therefore|thus|total)\b", re.IGNORECASE)
 _NAMES_A_SCALE = re.compile(r"%|per ?cent|thousand|illion|[万亿億]", re.IGNORECASE)
+_UNIT_OR_VARIABLE = re.compile(r"\d(?:[ghlms]|[A-Z]{1,3})\b")
 _SYMBOL = re.compile(r"(?!\()\W*(?:[a-zα-ω]|\\[a-z]+)\W*")
-# What makes a box other than a number with its unit, or an option's letter. “m^2” and a thousands comma do not.
-_FORMULA = re.compile(
-    r"\\(?!approx)[a-z]|[√α-λν-ω+*!_<>≤≥≠|∞]|[\d})]\s*(?:\^|, -?\d)|[\d)] ?[-×/] ?(?:[a-z]\b|\()|=.*\b[a-z] ?="
-    r"|(?:\b[a-z]|[\d)]) ?[-×] ?\d|- ?\(|\b[a-z]/\d|\d(?![ghlms])[a-z]\b|\d\([a-z]\)|^[(\[].*,"
-    rf"|\d ?(?:R\b|{VARIABLES})|^(?!\(?[A-J]\b)\D+$"
-)
+# What may stand beside a box's number: “x =”, an option's letter, words, and units such as “m^2” or “km/h”.
+_WORD = rf"(?!(?:{VARIABLES}|[fkpqtuvwR]\b|[α-λν-ω]))[^\W\d_]++(?:\^\d)?|\d+(?:st|nd|rd|th)|/(?=[a-z]{{2}}|[hs]\b)"
+_BESIDE_A_NUMBER = re.compile(rf"(?:[A-Za-z]+ ?=|\\approx)?(?:{_WORD}|'s|(?<=[a-z])-(?=[a-z])|[\s.,:()~≈°$£€{{}}])*+")
 
 
 class Number(Check):
     """The answer's final number is within `tolerance` of the final number of `value`."""
 
-    version = 4
+    version = 5
 
     value: str
     tolerance: NonNegativeFloat = 0
@@ -75,7 +72,8 @@ class Number(Check):
         final, passage = found[0], with_digits(mark.text) if mark else passage
         agrees = f"the final number {quoted(final.text)} equals {wanted}"
         if is_right(final):
-            return Verdict(1.0, agrees, sure=all(map(is_right, foreground(stated_numbers(passage), passage)[-1:])))
+            is_last = all(map(is_right, foreground(stated_numbers(passage), passage)[-1:]))
+            return Verdict(1.0, agrees, sure=is_last and not (mark and _UNIT_OR_VARIABLE.search(passage)))
         if not mark and any(map(is_right, _other_readings(final, passage, sample.question))):
             return Verdict(1.0, f"gives {wanted} beside other numbers", sure=False)
         if is_rescaled := final.equals_but_for_scale(expected, tolerance):
@@ -94,7 +92,7 @@ class Number(Check):
 def _other_readings(final: Numeral, reply: str, question: str) -> list[Numeral]:
     """Return the numbers that may be the answer instead of `final`."""
     given = [number.face for number in numerals(with_digits(with_plain_numbers(plain(question))))]
-    if 0 < len(question) <= _LONGEST_FACT_QUESTION and len(given) < 2 and not _WORKING.search(reply):
+    if question and is_brief(question, words=50) and len(given) < 2 and not _WORKING.search(reply):
         return stated_numbers(reply)[:_MOST_FACTS]  # A fact comes first, and remarks follow.
     # In “so he picks 3 boys in 210 ways”, the 3 is only the question's.
     return [last for last in stated_numbers(reply)[-1:] if final.face in given and last.face not in given]
@@ -110,8 +108,9 @@ def _final_formula(text: str) -> str | None:
     symbols = [(start, said) for start, said, _ in marks(text) if _SYMBOL.fullmatch(said) and text.endswith(said)]
     position, content = max(boxes(text) + symbols, default=(len(text), ""))
     is_last = content and not any(mark.position > position and numerals(mark.text) for mark in marks(text))
-    bare = with_digits(with_plain_numbers(content))
-    return content if is_last and _FORMULA.search(bare) and not NUMERAL.fullmatch(bare) else None
+    rest, count = NUMERAL.subn(" ", with_digits(with_plain_numbers(content)), count=1)
+    is_number_or_option = _BESIDE_A_NUMBER.fullmatch(rest.strip()) if count else re.match(r"\(?[A-J]\b", rest)
+    return content if is_last and not is_number_or_option else None
 
 
 CHECK = Number

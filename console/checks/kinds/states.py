@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, model_validator
 from console.checks.base import Check, Fault, Metrics, Sample, Verdict
 from console.checks.reading.abstention import MISSING, TOKEN, Clause, read_clauses, topic
 from console.checks.reading.echoes import own_words
-from console.checks.reading.final_answer import is_taken_back, marks
+from console.checks.reading.final_answer import CORRECTION, marks
 from console.checks.reading.latex import without_latex
 from console.checks.reading.paraphrases import paraphrase_in
 from console.checks.reading.phrases import Phrase, kept_whole, phrase_pattern
@@ -48,7 +48,7 @@ class _Mention(NamedTuple):
 class States(Check):
     """A short answer commits to one of `any_of` and to all of `all_of`, as whole words."""
 
-    version = 6
+    version = 7
 
     any_of: list[Phrase] = Field(default_factory=list)
     all_of: list[Phrase] = Field(default_factory=list)
@@ -79,9 +79,9 @@ class States(Check):
         if self.paraphrases and (final := [mark.text for mark in marks(text) if mark.firm or is_brief(mark.text)]):
             text = without_latex(final[-1])
         verdict, phrases = self._by_phrases(text, question), self.any_of + self.all_of
-        if not verdict.failed and any(is_taken_back(sample.text, phrase_pattern(phrase)) for phrase in phrases):
-            return replace(verdict, sure=False)
-        if not self.paraphrases or not verdict.failed:
+        if not verdict.failed:
+            return replace(verdict, sure=verdict.sure and not CORRECTION.search(sample.text))
+        if not self.paraphrases:
             return verdict
         if not any(map(is_brief, phrases)):
             return Verdict(None, f"does not repeat {quoted(self.reference_answer())}, but may mean the same")

@@ -6,14 +6,13 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from console.checks.base import Fault, Verdict
-from console.checks.reading.final_answer import Mark, final_answers, is_taken_back
-from console.checks.reading.prose import CONCLUSION, DENIAL, RESERVATION, SUPPOSITION, caseless, follows
+from console.checks.reading.final_answer import CORRECTION, Mark, final_answers
+from console.checks.reading.prose import CONCLUSION, DENIAL, RESERVATION, SENTENCE_END, SUPPOSITION, caseless, follows
 from console.text import quoted
 
 # Each alternative, and the pattern that names it.
 Names = dict[str, re.Pattern[str]]
 
-_SENTENCE_END = re.compile(r"\n|(?<![A-Z])[.!] ")
 _REJECTED = caseless(
     r"\b(?:wrong|incorrect|false|ruled out|eliminated|tempting|distractor|fail\w*|unlikely|cannot)\b|[✗❌]|不对|错误"
     r"|^\W*(?:is|are|does)(?: not|n't)|\?$"
@@ -43,9 +42,10 @@ def decision(text: str, wanted: str, *ways: Names) -> Verdict:
         return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=bool(found) and wanted not in found)
     # After a mark, only an alternative that is favoured raises a doubt. Without one, any other does, however named.
     named = (mention.values[-1] for names in ways for mention in _mentions((names,), text))
-    favoured = set(_read_unmarked(ways, text[mark.position :]) if mark else named)
-    own = [names[found[0]] for names in ways if found[0] in names]
-    wavers = any(is_taken_back(text, name) for name in own) or (not mark and RESERVATION.search(own[-1].sub("", text)))
+    passage = text[mark.position :] if mark else text
+    favoured = set(_read_unmarked(ways, passage) if mark else named)
+    own = [names[found[0]] for names in ways if found[0] in names][-1]
+    wavers = CORRECTION.search(passage) or (not mark and RESERVATION.search(own.sub("", text)))
     reason = f"chooses {wanted}" if found == [wanted] else f"expected {wanted}, chooses {found[0]}"
     return Verdict(float(found == [wanted]), reason, sure=favoured <= set(found) and not wavers)
 
@@ -61,8 +61,8 @@ def _read_unmarked(ways: tuple[Names, ...], text: str) -> list[str]:
     chosen: list[str] = []
     others: list[str] = []
     for mention, following in zip_longest(named, named[1:]):
-        *earlier, before = _SENTENCE_END.split(text[max(mention.start - 300, 0) : mention.start])
-        after = _SENTENCE_END.split(text[mention.end : following and following.start])[0]
+        *earlier, before = SENTENCE_END.split(text[max(mention.start - 300, 0) : mention.start])
+        after = SENTENCE_END.split(text[mention.end : following and following.start])[0]
         # An option's own words can sound like a rejection: “B) Both are wrong”.
         if not _REJECTED.search(_GROUNDS.sub("", after)) or (len(named) == 1 and after.startswith((")", "."))):
             others += mention.values

@@ -16,7 +16,7 @@ _ANSWER = caseless(
     r"(?<!wrong )(?<!common )\b(?:(?P<final>final (?:answer|result))|answer|(?:correct|right|best) (?:option|choice))"
     r"(?: to th\w+ \w+)?[*\"]{0,2}(?: (?:is|\w+ be)\b|(?P<heading> ?[:=]|(?=\n)))[:*\s]*|(?:答案[是为:]|答えは)[:* ]*"
 )
-_CORRECTION = caseless(
+CORRECTION = caseless(
     r"(?m)(?:^|(?<=[.!?,…—] ))\W{0,3}(?:(?:but )?wait(?=[,.!:…—])|actually|correction|oops|sorry|on second thought"
     r"|let me (?:reconsider|redo|recalculate|correct)|i (?:made a mistake|was wrong|mean)|that(?:'s| is) wrong)\W{0,4}"
 )
@@ -34,21 +34,16 @@ def final_answers(
     text: str, read_mark: Callable[[Mark], list[Value]], read_unmarked: Callable[[str], list[Value]]
 ) -> tuple[list[Value], Mark | None]:
     """Return every answer that the reply stands by, after any correction, and their last mark, if any."""
-    *earlier, corrected = _CORRECTION.split(text)
-    for part in (corrected, text) if earlier else (text,):
-        if read := [(mark, values) for mark in marks(part) if (values := read_mark(mark))]:
-            since = min((mark.position for mark, _ in read if mark.firm), default=0)
-            last = max((mark for mark, _ in read), key=lambda mark: mark.position)
-            return [value for mark, values in read if mark.position >= since for value in values], last
+    read = {mark: values for mark in marks(text) if (values := read_mark(mark))}
+    for correction in list(CORRECTION.finditer(text))[-1:]:
+        later = {mark: values for mark, values in read.items() if mark.position >= correction.start()}
+        read, rest = later or read, text[correction.end() :]
         # A long or worked passage after “wait” more often checks the answer than changes it.
-        if earlier and is_brief(part) and "=" not in part and (values := read_unmarked(part)):
+        if not later and is_brief(rest) and "=" not in rest and (values := read_unmarked(rest)):
             return values, None
-    return read_unmarked(text), None
-
-
-def is_taken_back(text: str, name: re.Pattern[str]) -> bool:
-    """Tell whether a correction, such as “wait” or “actually”, follows the last mention of an answer."""
-    return any(_CORRECTION.search(text, found.end()) for found in list(name.finditer(text))[-1:])
+    since = min((mark.position for mark in read if mark.firm), default=0)
+    standing = [value for mark, values in read.items() if mark.position >= since for value in values]
+    return standing or read_unmarked(text), max(read, default=None)
 
 
 def marks(text: str) -> Iterator[Mark]:

@@ -2,7 +2,8 @@
 
 import regex
 
-_BOX = regex.compile(r"\\(?:boxed|fbox) ?(?:\{(?P<braced>(?:[^{}]++|\{(?&braced)\})*+)\}|(?<= )(?P<bare>[^\s$]++))")
+_COMMAND = r"\\boxed|\\fbox|\x08oxed"  # Models also write `\b` as a backspace.
+_BOX = regex.compile(f"(?:{_COMMAND})" r" ?(?:\{(?P<braced>(?:[^{}]++|\{(?&braced)\})*+)\}|(?<= )(?P<bare>[^\s$]++))")
 _WRAPPER = regex.compile(r"\\(?:text|textbf|mathbf|mathrm|mbox) ?\{([^{}]{0,200})\}")
 _DECORATION = regex.compile(r"(?<=,)\\! ?|\\[()\[\]!]|\\left|\\right|\\(?=[$%])")
 # A box to be filled in.
@@ -12,7 +13,7 @@ _MAX_BOXES = 100
 
 def boxes(text: str) -> list[tuple[int, str]]:
     """Return the position and the content of each `\\boxed{…}` that is not blank."""
-    starts = [start.start() for start in regex.finditer(r"\\(?:boxed|fbox)", text)][-_MAX_BOXES:]
+    starts = [start.start() for start in regex.finditer(_COMMAND, text)][-_MAX_BOXES:]
     found = filter(None, (_BOX.match(text, start, start + 2000) for start in starts))
     contents = ((box.start(), (box["braced"] or box["bare"] or "").strip()) for box in found)
     return [(position, content) for position, content in contents if not _BLANK.fullmatch(content)]

@@ -15,7 +15,7 @@ _TYPOGRAPHY = _FULL_WIDTH | str.maketrans({"“": '"', "”": '"', "−": "-", "
 # Thai, Lao, Chinese, Japanese and Korean put no space around a number or a Latin word.
 UNSPACED = "\u0e00-\u0eff\u3040-\ud7af"
 _SCRIPT_CHANGE = re.compile(f"(?<=[{UNSPACED}])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[{UNSPACED}])")
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"\n+|(?<=[.!?])(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!Mrs\.)(?<!approx\.) |(?<=[.!?][*\")]) "
     r"|(?<=[.!?]\*\*) "
 )
@@ -67,7 +67,7 @@ def follows(words: re.Pattern[str], text: str, position: int) -> bool:
 
 
 def sentences(text: str) -> list[str]:
-    return [piece for piece in map(str.strip, _SENTENCE_END.split(text)) if piece]
+    return [piece for piece in map(str.strip, SENTENCE_END.split(text)) if piece]
 
 
 def clauses(sentence: str) -> list[str]:
