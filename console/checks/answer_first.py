@@ -40,9 +40,10 @@ def grade_both_ends(grade: Callable[[Sample], Verdict], sample: Sample) -> Verdi
     first, last = verdicts[0], verdicts[-1]
     if len(parts) == 1 or not (first.failed or last.failed):
         return first
-    # An unmarked ending may be a mere remark, so it replaces the opening only when it is right.
-    believed = last if not last.failed or _firm_marks(parts[-1]) else first
-    return replace(believed, sure=first.sure and last.sure and first.failed == last.failed)
+    # An unmarked ending may be a mere remark: it replaces the opening only when it is right, and confirms no failure.
+    if not _firm_marks(parts[-1]):
+        return replace(first if last.failed else last, sure=False)
+    return replace(last, sure=first.sure and last.sure and first.failed == last.failed)
 
 
 def _firm_marks(text: str) -> list[int]:

@@ -43,6 +43,12 @@ def test_a_wrong_box_stands_without_working_after_it_or_with_working_before_it(k
     assert stored_check({"kind": kind, "value": "72"}).grade(Sample(reply)).score == 0
 
 
+@pytest.mark.parametrize("ending", ["So there are 3! * 12 jars.", "That makes 72.\nNote: so the solution is correct."])
+def test_a_wrong_opening_is_unsure_unless_the_working_marks_its_result(ending):
+    verdict = stored_check({"kind": "number", "value": "72"}).grade(Sample(rf"\boxed{{70}}{WORKING}{ending}"))
+    assert (verdict.score, verdict.sure) == (0, False), verdict.reason
+
+
 def test_a_formula_in_the_opening_is_graded_in_a_thread():
     reply = rf"\boxed{{2^{{10}}}}{WORKING}Thus, the total is \boxed{{1024}}."
     assert stored_check({"kind": "number", "value": "1024"}).is_slow_on(Sample(reply))
