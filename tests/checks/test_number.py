@@ -194,6 +194,8 @@ def test_the_questions_own_numbers_do_not_hide_the_result_beside_them(value, tex
     [
         (r"So the sum is \boxed{b}.", 0),
         (r"\boxed{\text{undefined}}", 0),
+        (r"So the sum is \boxed{A + B}.", 0),
+        (r"So the area is \boxed{C \pi}.", 0),
         ("The answer is: b", 0),
         (r"The answer is $\pi$.", 0),
         ("The answer is 4th.", 0),

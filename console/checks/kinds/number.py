@@ -109,7 +109,7 @@ def _final_formula(text: str) -> str | None:
     position, content = max(boxes(text) + symbols, default=(len(text), ""))
     is_last = content and not any(mark.position > position and numerals(mark.text) for mark in marks(text))
     rest, count = NUMERAL.subn(" ", with_digits(with_plain_numbers(content)), count=1)
-    is_number_or_option = _BESIDE_A_NUMBER.fullmatch(rest.strip()) if count else re.match(r"\(?[A-J]\b", rest)
+    is_number_or_option = (count or re.match(r"\(?[A-J]\b", rest)) and _BESIDE_A_NUMBER.fullmatch(rest.strip())
     return content if is_last and not is_number_or_option else None
 
 
