@@ -35,9 +35,9 @@ def final_answers(
 ) -> tuple[list[Value], Mark | None]:
     """Return every answer that the reply stands by, after any correction, and their last mark, if any."""
     read = {mark: values for mark in marks(text) if (values := read_mark(mark))}
-    for correction in list(CORRECTION.finditer(text))[-1:]:
-        later = {mark: values for mark, values in read.items() if mark.position >= correction.start()}
-        read, rest = later or read, text[correction.end() :]
+    if corrections := list(CORRECTION.finditer(text)):
+        later = {mark: values for mark, values in read.items() if mark.position >= corrections[-1].start()}
+        read, rest = later or read, text[corrections[-1].end() :]
         # A long or worked passage after “wait” more often checks the answer than changes it.
         if not later and is_brief(rest) and "=" not in rest and (values := read_unmarked(rest)):
             return values, None
