@@ -7,16 +7,17 @@ from itertools import accumulate
 
 from console.checks.base import Sample, Verdict
 from console.checks.reading.final_answer import marks
-from console.checks.reading.prose import is_brief, plain, sentences
+from console.checks.reading.prose import POSSIBILITY, is_brief, plain, sentences
 
 # Room for “The final answer is” before a box.
 _LONGEST_LEAD = 30
 _MOST_OPENING_LINES = 10
-_LIST_ITEM = re.compile(r"(?m)^ ?[-*•] .*")
+# A closing list gives grounds, and a note without a figure gives no result.
+_ASIDE = re.compile(r"(?m)^ ?[-*•] .*|^[(*]{0,3}Note\b[^\d\n]*$")
 
 
 def opening_and_ending(answer: str) -> list[str]:
-    """Return the firmly marked answer that opens a reply, and how its working ends. Any other reply is one part."""
+    """Return a reply's firmly marked opening, its working if marked too, and any unmarked ending; or else the whole."""
     text = plain(answer)
     start = min(_firm_marks(text), default=len(text))
     if start > _LONGEST_LEAD or "=" in text[:start]:
@@ -26,24 +27,26 @@ def opening_and_ending(answer: str) -> list[str]:
     working = text.removeprefix(opening)
     if is_brief(working):
         return [answer]
-    if _firm_marks(working):
-        return [opening, working]
-    # A closing list gives grounds, not the result.
-    said = [sentence for sentence in sentences(_LIST_ITEM.sub("", working)) if re.search(r"\w", sentence)]
-    return [opening, *said[-1:]]
+    marked_at = _firm_marks(working)
+    said = sentences(_ASIDE.sub("", working[max(marked_at, default=0) :]))
+    endings = [sentence for sentence in said if re.search(r"\w", sentence) and not POSSIBILITY.search(sentence)][-1:]
+    if not marked_at:
+        return [opening, *endings]
+    # A sentence after the mark may take it back. A short line may be the rest of its box.
+    return [opening, working, *(ending for ending in endings if not (_firm_marks(ending) or is_brief(ending)))]
 
 
 def grade_both_ends(grade: Callable[[Sample], Verdict], sample: Sample) -> Verdict:
     """Grade the opening and the ending apart. Where they differ, the verdict is unsure."""
     parts = opening_and_ending(sample.answer)
-    verdicts = [grade(replace(sample, answer=part)) for part in parts]
-    first, last = verdicts[0], verdicts[-1]
-    if len(parts) == 1 or not (first.failed or last.failed):
+    first, *later = [grade(replace(sample, answer=part)) for part in parts]
+    if not later or not (first.failed or later[0].failed):
         return first
-    # An unmarked ending may be a mere remark: it replaces the opening only when it is right, and confirms no failure.
-    if not _firm_marks(parts[-1]):
-        return replace(first if last.failed else last, sure=False)
-    return replace(last, sure=first.sure and last.sure and first.failed == last.failed)
+    marked = later[0] if _firm_marks(parts[1]) else first
+    # An unmarked ending may be a mere remark: it replaces a marked answer only if it is right, and confirms no failure.
+    if marked.failed and not later[-1].failed:
+        return replace(later[-1], sure=False)
+    return replace(marked, sure=marked is not first and first.sure and marked.sure and first.failed == marked.failed)
 
 
 def _firm_marks(text: str) -> list[int]:

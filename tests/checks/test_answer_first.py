@@ -43,10 +43,35 @@ def test_a_wrong_box_stands_without_working_after_it_or_with_working_before_it(k
     assert stored_check({"kind": kind, "value": "72"}).grade(Sample(reply)).score == 0
 
 
-@pytest.mark.parametrize("ending", ["So there are 3! * 12 jars.", "That makes 72.\nNote: so the solution is correct."])
+@pytest.mark.parametrize("ending", ["So there are 3! * 12 jars.", "That makes 70.", "It might be 72."])
 def test_a_wrong_opening_is_unsure_unless_the_working_marks_its_result(ending):
     verdict = stored_check({"kind": "number", "value": "72"}).grade(Sample(rf"\boxed{{70}}{WORKING}{ending}"))
     assert (verdict.score, verdict.sure) == (0, False), verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong"), [("number", "72", "70"), ("math", r"3\sqrt{5}", "5")], ids=["number", "math"]
+)
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "That makes $RIGHT$.\n\nNote: the question asks for jars, so this is correct.",
+        "That makes $RIGHT$. The $WRONG$ above might be a slip.",
+        "That makes $RIGHT$, not $WRONG$.",
+        r"I began with $\boxed{WRONG}$. The sum of all the jars is $RIGHT$ rather than $WRONG$.",
+    ],
+)
+def test_a_remark_on_the_result_does_not_hide_it(kind, right, wrong, ending):
+    reply = rf"\boxed{{WRONG}}{WORKING}{ending}".replace("RIGHT", right).replace("WRONG", wrong)
+    verdict = stored_check({"kind": kind, "value": right}).grade(Sample(reply))
+    assert (verdict.score, verdict.sure) == (1, False), verdict.reason
+
+
+@pytest.mark.parametrize("kind", ["number", "math"])
+def test_a_remark_does_not_unsettle_an_answer_that_the_working_confirms(kind):
+    reply = rf"\boxed{{72}}{WORKING}Thus, the total is \boxed{{72}}. The crates number 3."
+    verdict = stored_check({"kind": kind, "value": "72"}).grade(Sample(reply))
+    assert (verdict.score, verdict.sure) == (1, True), verdict.reason
 
 
 def test_a_formula_in_the_opening_is_graded_in_a_thread():
@@ -59,6 +84,8 @@ def test_a_formula_in_the_opening_is_graded_in_a_thread():
     [
         "The least is 3 because:\n- $3 - 1 = 2$\n- $3 - 2 = 1$",
         "Here a = 1. The sum cannot be found without more constraints.",
+        "So the first of the two terms that we add is 1.\n- Total: \\boxed{3}",
+        "So \\boxed{x = 3,\ny = 1}",
     ],
 )
 def test_a_number_on_the_way_does_not_replace_the_opening_answer(ending):

@@ -38,6 +38,9 @@ def verdict_on(value, text):
         (r"\begin{pmatrix} 1 \\ 2 \\ 3 \end{pmatrix}", r"\boxed{\langle 1, 2, 3 \rangle}", r"\boxed{(3, 2, 1)}"),
         ("4210_{5}", "The answer is $4210_{5}$.", "The answer is $4210_{6}$."),
         ("x^2 - 1", r"Expanding gives \(x^2 - 1\).", "I cannot say."),
+        (r"\frac{8}{21}", "It is 8/21, not 4/7.", "It is 4/7, not 8/21."),
+        ("2x", r"We get \(2x\). It is not \(3x\).", "The answer is not $2x$."),
+        ("2x", "It is not 3x but 2x.", "It is $3x$ rather than $2x$."),
     ],
 )
 def test_an_equal_formula_passes_and_a_near_one_fails(value, right, wrong):

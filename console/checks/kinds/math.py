@@ -10,21 +10,23 @@ from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
 from console.checks.reading.latex import boxes
-from console.checks.reading.prose import plain, sentences
+from console.checks.reading.prose import DENIAL, follows, plain, sentences
 from console.text import quoted
 
 # A word of prose, as opposed to a LaTeX command, a function's name or a product such as mc.
 _WORD = re.compile(
-    r"(?<![\\\w{])(?!(?:sqrt|sin|cos|tan|cot|sec|csc|log|exp)\b)(?:[^\W\d_²³]{3,}|[Ii][fnst]|[Ss]o|[Ww]e|to|of|be|a[st])\b:?"
+    r"(?<![\\\w{])(?!(?:sqrt|sin|cos|tan|cot|sec|csc|log|exp)\b)"
+    r"(?:[^\W\d_²³]{3,}|[Ii][fnst]|[Ss]o|[Ww]e|to|of|be|a[st])\b:? ?"
 )
 _MATH_MODE = re.compile(r"(?s)\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]")
+_FORMULA_ON_A_LINE = re.compile(r"(?m)^(?=.*\w)(.+)")
 _EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
 
 
 class Math(Check):
     """The answer's final formula equals `value`, which may be a whole solution that ends in a box."""
 
-    version = 4
+    version = 5
     slow = True
 
     value: str = Field(pattern=r"\S")
@@ -54,18 +56,18 @@ def _final_formula(text: str) -> tuple[str, bool]:
         last = dict.fromkeys(content for position, content in boxed if position > line_start)
         return ", ".join(last), len({content for _, content in boxed}) == 1
     if "\n" not in text and not _WORD.search(text):
-        return ", ".join(_math_spans(text)) or text, True
+        return ", ".join(_stated_formulas(text)) or text, True
     for passage in reversed([mark.text for mark in marks(text)] or sentences(text)):
-        claim = re.sub(r",? and ", ", ", _EXPLANATION.sub("", passage))
-        pieces = _math_spans(claim) or [piece for piece in _WORD.split(claim) if re.search(r"\w", piece)]
-        if pieces:
-            return pieces[-1].strip(" *,"), False
+        if stated := _stated_formulas(re.sub(r",? and ", ", ", _EXPLANATION.sub("", passage))):
+            return stated[-1].strip(" *,"), False
     return "", False
 
 
-def _math_spans(text: str) -> list[str]:
-    """Return what stands between dollar signs, `\\(…\\)` or `\\[…\\]`."""
-    return ["".join(groups).strip() for groups in _MATH_MODE.findall(text)]
+def _stated_formulas(text: str) -> list[str]:
+    """Return what stands in LaTeX's math mode, or else between words, unless it is denied."""
+    wordless = _WORD.sub(lambda word: "\n" * len(word[0]), text)
+    spans = list(_MATH_MODE.finditer(text)) or _FORMULA_ON_A_LINE.finditer(wordless)
+    return ["".join(span.groups("")).strip() for span in spans if not follows(DENIAL, text, span.start())]
 
 
 CHECK = Math
