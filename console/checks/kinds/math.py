@@ -10,7 +10,7 @@ from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
 from console.checks.reading.latex import boxes
-from console.checks.reading.prose import DENIAL, follows, plain, sentences
+from console.checks.reading.prose import DENIAL, REASON, follows, plain, sentences
 from console.text import quoted
 
 # A word of prose, as opposed to a LaTeX command, a function's name or a product such as mc.
@@ -20,13 +20,15 @@ _WORD = re.compile(
 )
 _MATH_MODE = re.compile(r"(?s)\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]")
 _FORMULA_ON_A_LINE = re.compile(r"(?m)^(?=.*\w)(.+)")
-_EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
+_EXPLANATION = re.compile(rf"(?<=\S)(?:{REASON.pattern}|,? (?:where|which)\b.*)")
+# What joins the formulas of a list that ends in “and”, with the marks of math mode on either side.
+_NEXT_IN_A_LIST = re.compile(r"(?:\$|\\\))(?:,? and|,(?=.* and )) (?:\$|\\\()|,? and ")
 
 
 class Math(Check):
     """The answer's final formula equals `value`, which may be a whole solution that ends in a box."""
 
-    version = 5
+    version = 6
     slow = True
 
     value: str = Field(pattern=r"\S")
@@ -58,7 +60,7 @@ def _final_formula(text: str) -> tuple[str, bool]:
     if "\n" not in text and not _WORD.search(text):
         return ", ".join(_stated_formulas(text)) or text, True
     for passage in reversed([mark.text for mark in marks(text)] or sentences(text)):
-        if stated := _stated_formulas(re.sub(r",? and ", ", ", _EXPLANATION.sub("", passage))):
+        if stated := _stated_formulas(_NEXT_IN_A_LIST.sub(", ", _EXPLANATION.sub(" ", passage))):
             return stated[-1].strip(" *,"), False
     return "", False
 

@@ -30,7 +30,7 @@ _BESIDE_A_NUMBER = re.compile(rf"(?:[A-Za-z]+ ?=|\\approx)?(?:{_WORD}|'s|(?<=[a-
 class Number(Check):
     """The answer's final number is within `tolerance` of the final number of `value`."""
 
-    version = 6
+    version = 7
 
     value: str
     tolerance: NonNegativeFloat = 0
