@@ -1,4 +1,4 @@
-"""Grade a reply that marks its answer first and works it out afterwards, often to another result."""
+"""Grade a reply that gives its answer first and works it out afterwards, often to another result."""
 
 import re
 from collections.abc import Callable
@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import accumulate
 
 from console.checks.base import Sample, Verdict
-from console.checks.reading.final_answer import marks
+from console.checks.reading.abstention import topic
+from console.checks.reading.final_answer import CORRECTION, marks
 from console.checks.reading.prose import POSSIBILITY, is_brief, plain, sentences
 
 # Room for “The final answer is” before a box.
 _LONGEST_LEAD = 30
 _MOST_OPENING_LINES = 10
+_THEREFORE = re.compile(r"\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 # A closing list gives grounds, and a note without a figure gives no result.
 _ASIDE = re.compile(r"(?m)^ ?[-*•] .*|^[(*]{0,3}Note\b[^\d\n]*$")
 
@@ -47,6 +49,17 @@ def grade_both_ends(grade: Callable[[Sample], Verdict], sample: Sample) -> Verdi
     if marked.failed and not later[-1].failed:
         return replace(later[-1], sure=False)
     return replace(marked, sure=marked is not first and first.sure and marked.sure and first.failed == marked.failed)
+
+
+def opening_claim(text: str, question: str) -> str:
+    """Return the first sentence if it may hold the answer: it takes up the question's words, and nothing concludes."""
+    first = "".join(sentences(text)[:1])
+    return first if topic(first) & topic(question) and not concludes(text) else ""
+
+
+def concludes(text: str) -> bool:
+    """Tell whether a reply marks an answer, infers one or corrects itself, which outranks how it opens."""
+    return any(marks(text)) or bool(_THEREFORE.search(text) or CORRECTION.search(text))
 
 
 def _firm_marks(text: str) -> list[int]:

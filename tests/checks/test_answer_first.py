@@ -96,3 +96,40 @@ def test_an_opening_box_of_several_lines_is_read_whole():
     matrix = "\\begin{pmatrix}\n1 & 2 \\\\\n3 & 4\n\\end{pmatrix}"
     check = stored_check({"kind": "math", "value": matrix})
     assert check.grade(Sample(f"\\boxed{{{matrix}}}{WORKING}")).score == 1
+
+
+QUESTION = "A hall has 12 rows, 4 doors and $x$ aisles. What is the greatest audience?"
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong"), [("number", "72", "70"), ("math", r"3\sqrt{5}", r"2\pi")], ids=["number", "math"]
+)
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("The greatest audience is $RIGHT$, reached with $6$ a row.", 1),
+        ("With $12$ rows the audience is $RIGHT$. Each row holds $6$.", 1),
+        ("The audience when there are $12$ rows is $RIGHT$, because of the $4$ doors.", 1),
+        ("The greatest audience is $WRONG$, reached with $6$ a row.", 0),
+        ("The audience is $WRONG$, of whom $RIGHT$ sit down, with $6$ a row.", 0),
+        ("The audience is $RIGHT$ at first. So the greatest is $WRONG$.", 0),
+        ("The audience is $RIGHT$. Actually, it is $WRONG$.", 0),
+        ("The audience is $RIGHT$. The answer is $WRONG$.", 0),
+        ("That gives $RIGHT$. Less the staff, it is $WRONG$.", 0),
+    ],
+)
+def test_an_unmarked_opening_passes_unsure_if_it_takes_up_the_question_and_stands(kind, right, wrong, reply, score):
+    sample = Sample(
+        reply.replace("RIGHT", right).replace("WRONG", wrong), messages=({"role": "user", "content": QUESTION},)
+    )
+    verdict = stored_check({"kind": kind, "value": right}).grade(sample)
+    assert verdict.score == score, verdict.reason
+    assert not (verdict.score and verdict.sure)
+
+
+@pytest.mark.parametrize(("kind", "value"), [("number", "12"), ("math", "x")])
+def test_an_opening_that_only_repeats_a_value_of_the_question_does_not_pass(kind, value):
+    sample = Sample(
+        f"For ${value}$ the audience grows. It reaches $70$.", messages=({"role": "user", "content": QUESTION},)
+    )
+    assert stored_check({"kind": kind, "value": value}).grade(sample).score == 0

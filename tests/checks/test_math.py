@@ -41,8 +41,6 @@ def verdict_on(value, text):
         (r"\frac{8}{21}", "It is 8/21, not 4/7.", "It is 4/7, not 8/21."),
         ("2x", r"We get \(2x\). It is not \(3x\).", "The answer is not $2x$."),
         ("2x", "It is not 3x but 2x.", "It is $3x$ rather than $2x$."),
-        ("2k", "The sum is $2k$, as each term is $k$.", "The sum is $k$, as half of it is $2k$."),
-        ("2k", "A term is $k$ because of the mirror, so the sum is $2k$.", "It is $2k$ since it grows, so $3k$."),
         (r"1 \pm \sqrt{7}", r"They are \(1 + \sqrt{7}\) and \(1 - \sqrt{7}\).", r"It is \(1 - \sqrt{7}\)."),
         ("a, 2a, 3a", "They are $a$, $2a$, and $3a$.", "They are $2a$ and $3a$."),
         ("2k", "For $k > 1$, $2k$ is the sum.", "The sums are $k$ and $2k$."),

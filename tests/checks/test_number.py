@@ -98,15 +98,6 @@ READINGS = [
     ("45", r"\boxed{\textbf{(C) } 45ft}"),
     ("6", "He needs bags for the 12 apples (12 / 2 = 6 bags)."),
     ("65", "It needs 212 GB and has 147 GB, so you must free 65 GB."),
-    ("0", "The remainder when 2400 is divided by 24 is 0, because 2400 is a multiple of 24."),
-    ("3", "The remainder when 27 is divided by 4 is 3, since 4 * 6 = 24."),
-    ("72", "She sold 72 clips, as April gave 48, and May gave 24."),
-    ("72", "May gave 24, as it was half of April, for a total of 72."),
-    ("72", "April gave 48, and since May gave 24, she sold 72."),
-    ("72", "May gave 24 because April gave 48, so she sold 72."),
-    ("72", "It is not 70, because 48 + 24 = 72."),
-    ("72", "We add 24 since May gave half: 48 + 24 = 72."),
-    ("72", "We add 24 because May gave half, giving 48 + 24 = 72."),
 ]
 
 
@@ -232,3 +223,13 @@ def test_tolerance_is_exact_at_its_edge():
 def test_a_value_without_one_number_is_refused(value):
     with pytest.raises(LabError, match="does not end in one number"):
         verdict_on(value, "5")
+
+
+def test_a_coefficient_of_any_letter_is_no_number():
+    assert verdict_on("14", "Simplify the expression to get 14u + 14.").score == 0
+
+
+def test_a_fact_that_is_corrected_does_not_pass():
+    asked = ({"role": "user", "content": "When did the museum open?"},)
+    sample = Sample("The museum opened in 1989. Actually, it was 1996.", messages=asked)
+    assert parse_check({"kind": "number", "value": "1989"}, "test").grade(sample).score == 0

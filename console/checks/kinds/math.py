@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from console.checks.answer_first import grade_both_ends
+from console.checks.answer_first import grade_both_ends, opening_claim
 from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
 from console.checks.reading.latex import boxes
-from console.checks.reading.prose import DENIAL, REASON, follows, plain, sentences
+from console.checks.reading.prose import DENIAL, follows, plain, sentences
 from console.text import quoted
 
 # A word of prose, as opposed to a LaTeX command, a function's name or a product such as mc.
@@ -20,7 +20,7 @@ _WORD = re.compile(
 )
 _MATH_MODE = re.compile(r"(?s)\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]")
 _FORMULA_ON_A_LINE = re.compile(r"(?m)^(?=.*\w)(.+)")
-_EXPLANATION = re.compile(rf"(?<=\S)(?:{REASON.pattern}|,? (?:where|which)\b.*)")
+_EXPLANATION = re.compile(r"(?<=\S),? (?:since|because|where|which)\b.*")
 # What joins the formulas of a list that ends in “and”, with the marks of math mode on either side.
 _NEXT_IN_A_LIST = re.compile(r"(?:\$|\\\))(?:,? and|,(?=.* and )) (?:\$|\\\()|,? and ")
 
@@ -43,6 +43,8 @@ class Math(Check):
             reason = f"expected {quoted(expected)}, found no formula in {quoted(sample.answer)}"
             return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=False)
         verdict = compare(expected, found)
+        if verdict.failed and not is_clear and (claimed := _claimed_formula(sample)):
+            verdict = max(verdict, compare(expected, claimed), key=lambda each: not each.failed)
         return replace(verdict, sure=verdict.sure and is_clear)
 
     def reference_answer(self) -> str:
@@ -60,9 +62,20 @@ def _final_formula(text: str) -> tuple[str, bool]:
     if "\n" not in text and not _WORD.search(text):
         return ", ".join(_stated_formulas(text)) or text, True
     for passage in reversed([mark.text for mark in marks(text)] or sentences(text)):
-        if stated := _stated_formulas(_NEXT_IN_A_LIST.sub(", ", _EXPLANATION.sub(" ", passage))):
-            return stated[-1].strip(" *,"), False
+        if stated := _formulas_in_prose(passage):
+            return stated[-1], False
     return "", False
+
+
+def _claimed_formula(sample: Sample) -> str:
+    """Return the first formula of the reply's opening claim that the question did not give."""
+    stated = _formulas_in_prose(opening_claim(plain(sample.answer), sample.question))
+    return next((formula for formula in stated if formula not in sample.question), "")
+
+
+def _formulas_in_prose(passage: str) -> list[str]:
+    stated = _stated_formulas(_NEXT_IN_A_LIST.sub(", ", _EXPLANATION.sub("", passage)))
+    return [formula.strip(" *,") for formula in stated]
 
 
 def _stated_formulas(text: str) -> list[str]:

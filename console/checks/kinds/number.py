@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from pydantic import NonNegativeFloat, field_validator
 
-from console.checks.answer_first import grade_both_ends, opening_and_ending
+from console.checks.answer_first import concludes, grade_both_ends, opening_and_ending, opening_claim
 from console.checks.base import Check, Fault, Sample, Verdict
 from console.checks.formulas import compare
 from console.checks.reading.final_answer import marks
@@ -18,7 +18,6 @@ from console.checks.reading.prose import is_brief, plain
 from console.text import one_line, quoted
 
 _MOST_FACTS = 3
-_WORKING = re.compile(r"=|\b(?:so|therefore|thus|total)\b", re.IGNORECASE)
 _NAMES_A_SCALE = re.compile(r"%|per ?cent|thousand|illion|[万亿億]", re.IGNORECASE)
 _UNIT_OR_VARIABLE = re.compile(r"\d(?:[ghlms]|[A-Z]{1,3})\b")
 _SYMBOL = re.compile(r"(?!\()\W*(?:[a-zα-ω]|\\[a-z]+)\W*")
@@ -92,10 +91,11 @@ class Number(Check):
 def _other_readings(final: Numeral, reply: str, question: str) -> list[Numeral]:
     """Return the numbers that may be the answer instead of `final`."""
     given = [number.face for number in numerals(with_digits(with_plain_numbers(plain(question))))]
-    if question and is_brief(question, words=50) and len(given) < 2 and not _WORKING.search(reply):
+    if question and is_brief(question, words=50) and len(given) < 2 and not ("=" in reply or concludes(reply)):
         return stated_numbers(reply)[:_MOST_FACTS]  # A fact comes first, and remarks follow.
+    claimed = [each for each in stated_numbers(opening_claim(reply, question).split("=")[0]) if each.face not in given]
     # In “so he picks 3 boys in 210 ways”, the 3 is only the question's.
-    return [last for last in stated_numbers(reply)[-1:] if final.face in given and last.face not in given]
+    return claimed[:1] + [last for last in stated_numbers(reply)[-1:] if final.face in given and last.face not in given]
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from console.checks.reading.final_answer import Mark, final_answers
 from console.checks.reading.numerals import Numeral, numerals, with_digits
-from console.checks.reading.prose import CONCLUSION, DENIAL, REASON, caseless, follows, sentences, without_emphasis
+from console.checks.reading.prose import CONCLUSION, DENIAL, caseless, follows, sentences, without_emphasis
 
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,200})(?<![:\s])\*\*(?!:)")
 _ALONE = caseless(r"\W{0,6}\d[\d.,/]{0,60}%?(?: ?[a-z°/]{1,20}){0,2}[\s*$.!]{0,6}")
@@ -75,8 +75,6 @@ def _read_unmarked(text: str) -> list[Numeral]:
 
 def _read_sentence(sentence: str, *, prefer_first: bool = False) -> list[Numeral]:
     """Take a result, a total before its parts, or the last number that is no background. “5 or 6” gives both."""
-    if stated_numbers(claim := REASON.sub(" ", sentence)):
-        sentence = claim
     if numerals(claim := _GROUNDS.sub("", sentence)) and ("=" in claim or "=" not in sentence):
         sentence = claim
     found = stated_numbers(sentence)

@@ -26,7 +26,7 @@ VARIABLES = r"(?:[a-eijnrxyz]|a[bcx]|a?bc|x[yz]|x?yz|pq|uv)\b"  # Other letters,
 _FUNCTION = r"(?:[√∛∜⌊⌈]|\b(?:sqrt|[dt]?frac|binom|log|ln|sin|cos|tan|exp|lfloor|lceil))"
 _GREEK = r"[α-λν-ω]|\\(?:alpha|beta|gamma|delta|theta|lambda|p[hs]?i|rho|sigma|tau|omega)"  # μ and Ω are units.
 _FORMULA_BEFORE = re.compile(rf"(?:±|\\pm|{_FUNCTION}|\}}(?=\{{)|(?:{_GREEK}) ?[-+*/]) ?[{{(\[]?$|\b[A-Za-z]\($")
-_FORMULA_AFTER = re.compile(rf" ?[-+*/·]? ?(?:[√∛∜]|{_GREEK}|\\{_FUNCTION}|pi\b|sqrt)|[\^²³]|!\$|{VARIABLES}")
+_FORMULA_AFTER = re.compile(rf" ?[-+*/·]? ?(?:[√∛∜]|{_GREEK}|\\{_FUNCTION}|pi\b|sqrt)|[\^²³]|!\$|{VARIABLES}|[a-z] ?\+")
 # GSM8K's calculator notes, the labels of steps, and footnotes.
 _CLUTTER = re.compile(r"<<[^<>]{0,200}>>|\b[Ss]tep \d{1,2}\b|(?<=[\w.] )\[\d{1,2}\]")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(-?\d{1,15})\}|(\d)) ?(?:\{(\d{1,15})\}|(\d))")

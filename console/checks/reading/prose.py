@@ -41,8 +41,6 @@ POSSIBILITY = caseless(r"\b(?:maybe|perhaps|possibly|(?:could|might|may) (?:well
 RESERVATION = caseless(
     r", but\b|\b(?:(?:al)?though|doubt|hardly|far from|somewhat|none of)\b|(?:not|n't) (?:think|say)"
 )
-# The reason that follows a claim, as far as a conclusion that is drawn from it.
-REASON = caseless(r"(?<!\band|\bbut)(?: because| since|, as)\b.*?(?=: \d| (?:so|therefore|giving|a total)\b|$)")
 CONCLUSION = caseless(r"\W{0,6}(?:so|therefore|thus|hence|in (?:total|all|conclusion)|(?:the )?(?:final )?answer)\b")
 
 
