@@ -133,3 +133,23 @@ def test_an_opening_that_only_repeats_a_value_of_the_question_does_not_pass(kind
         f"For ${value}$ the audience grows. It reaches $70$.", messages=({"role": "user", "content": QUESTION},)
     )
     assert stored_check({"kind": kind, "value": value}).grade(sample).score == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "reply", "sure"),
+    [
+        ("72", "The audience is 100, as 12 rows of 6 make 72.", False),
+        ("72", "With 12 rows, the audience is 72.", True),
+        ("75", "75% of the audience sits, as the seats come to 40 + 60 = 100.", False),
+        ("75", "70% of the audience sits, as the seats come to 40 + 60 = 100.", True),
+    ],
+)
+def test_a_number_is_unsure_where_the_opening_would_give_the_other_verdict(value, reply, sure):
+    sample = Sample(reply, messages=({"role": "user", "content": QUESTION},))
+    assert stored_check({"kind": "number", "value": value}).grade(sample).sure == sure
+
+
+def test_a_formula_of_the_question_is_known_however_it_is_spaced():
+    asked = ({"role": "user", "content": "What is the distance from $(6,0)$ to the line?"},)
+    sample = Sample(r"The distance from $(6, 0)$ is $2\sqrt{5}$, by the formula for $d$.", messages=asked)
+    assert stored_check({"kind": "math", "value": r"2\sqrt{5}"}).grade(sample).score == 1

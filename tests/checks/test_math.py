@@ -21,6 +21,7 @@ def verdict_on(value, text):
         ("0.0000672", r"\boxed{6.72 \times 10^{-5}}", r"\boxed{0.0000671}"),
         ("5", r"\boxed{5 \text{ cm}}", r"\boxed{5 \text{ million}}"),
         ("1,-2", r"The roots are $\boxed{-2}$ and $\boxed{1}$.", r"\boxed{1}"),
+        (r"(2,\infty)", "They lie in the interval (2, ∞).", "They lie in the interval (-∞, 2)."),
         ("(3,4]", r"\boxed{\left(3, 4\right]}", r"\boxed{(3,4)}"),
         (r"3\sqrt{5}", "The length is 3√5.", "The length is √5."),
         (r"5\sqrt{2}", "So, sqrt(50) = 5 * sqrt(2).", "So, sqrt(50) = 5 * sqrt(10)."),

@@ -63,26 +63,26 @@ class Number(Check):
         is_right = partial(Numeral.equals, other=expected, tolerance=tolerance)
         # A reply that holds the expected number may have been misread, unless a firm mark gives another.
         passage = with_digits(mark.text if mark and mark.firm else text)
-        is_absent = not any(map(is_right, numerals(passage)))
+        is_absent = not any(is_right(n) or n.equals_but_for_scale(expected, tolerance) for n in numerals(passage))
         if len(found) != 1:
             both = " and ".join(quoted(number.text) for number in found[:2])
             seen = f"two final numbers, {both}" if found else f"no final number in {quoted(text)}"
             return Verdict(0.0, f"expected {wanted}, found {seen}", Fault.UNPARSEABLE, sure=is_absent)
         final, passage = found[0], with_digits(mark.text) if mark else passage
         agrees = f"the final number {quoted(final.text)} equals {wanted}"
+        others = [] if mark else _other_readings(final, passage, sample.question)
         if is_right(final):
-            is_last = all(map(is_right, foreground(stated_numbers(passage), passage)[-1:]))
-            return Verdict(1.0, agrees, sure=is_last and not (mark and _UNIT_OR_VARIABLE.search(passage)))
-        if not mark and any(map(is_right, _other_readings(final, passage, sample.question))):
+            is_clear = all(map(is_right, foreground(stated_numbers(passage), passage)[-1:] + others[:1]))
+            return Verdict(1.0, agrees, sure=is_clear and not (mark and _UNIT_OR_VARIABLE.search(passage)))
+        if any(map(is_right, others)):
             return Verdict(1.0, f"gives {wanted} beside other numbers", sure=False)
-        if is_rescaled := final.equals_but_for_scale(expected, tolerance):
+        if final.equals_but_for_scale(expected, tolerance):
             is_implied = final.scale == 1 or bool(_NAMES_A_SCALE.search(sample.question))
             # 75 is likely to mean 75%. 0.5 is not likely to mean 0.5%, nor 5 to mean 5 million.
             if is_implied or final.scale < 1 <= abs(expected.face):
                 return Verdict(1.0, agrees, sure=is_implied)
-        seen = quoted(final.text) + (" as a part of a formula" if final.in_formula else "")
-        sure = is_absent and not (is_rescaled or final.in_formula)
-        return Verdict(0.0, f"expected {wanted}, found the final number {seen}", sure=sure)
+        seen = f"the final number {quoted(final.text)}" + (" as a part of a formula" if final.in_formula else "")
+        return Verdict(0.0, f"expected {wanted}, found {seen}", sure=is_absent and not final.in_formula)
 
     def reference_answer(self) -> str:
         return one_line(_numbers_of(self.value)[0].text) + (f" ± {self.tolerance:g}" if self.tolerance else "")
