@@ -53,6 +53,11 @@ class Sample:
         return str(next(asked, ""))
 
     @property
+    def question_end(self) -> str:
+        """Enough of the question's end for a word problem. A long source before it is slow to read."""
+        return self.question[-1000:]
+
+    @property
     def text(self) -> str:
         """The answer, normalised. Checks of text read this; checks of code and JSON read `answer`."""
         return normalised(self.answer)

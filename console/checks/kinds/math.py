@@ -69,7 +69,7 @@ def _final_formula(text: str) -> tuple[str, bool]:
 
 def _claimed_formula(sample: Sample) -> str:
     """Return the first formula of the reply's opening claim that the question did not give."""
-    stated = _formulas_in_prose(opening_claim(plain(sample.answer), sample.question))
+    stated = _formulas_in_prose(opening_claim(plain(sample.answer), sample.question_end))
     given = sample.question.replace(" ", "")
     return next((formula for formula in stated if formula.replace(" ", "") not in given), "")
 

@@ -70,7 +70,7 @@ class Number(Check):
             return Verdict(0.0, f"expected {wanted}, found {seen}", Fault.UNPARSEABLE, sure=is_absent)
         final, passage = found[0], with_digits(mark.text) if mark else passage
         agrees = f"the final number {quoted(final.text)} equals {wanted}"
-        others = [] if mark else _other_readings(final, passage, sample.question)
+        others = [] if mark else _other_readings(final, passage, sample.question_end)
         if is_right(final):
             is_clear = all(map(is_right, foreground(stated_numbers(passage), passage)[-1:] + others[:1]))
             return Verdict(1.0, agrees, sure=is_clear and not (mark and _UNIT_OR_VARIABLE.search(passage)))
