@@ -225,7 +225,7 @@ def test_a_value_without_one_number_is_refused(value):
         verdict_on(value, "5")
 
 
-def test_a_coefficient_of_any_letter_is_no_number():
+def test_a_coefficient_in_a_sum_is_no_number():
     assert verdict_on("14", "Simplify the expression to get 14u + 14.").score == 0
 
 

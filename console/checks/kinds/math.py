@@ -44,7 +44,8 @@ class Math(Check):
             return Verdict(0.0, reason, Fault.UNPARSEABLE, sure=False)
         verdict = compare(expected, found)
         if verdict.failed and not is_clear and (claimed := _claimed_formula(sample)):
-            verdict = max(verdict, compare(expected, claimed), key=lambda each: not each.failed)
+            opening = compare(expected, claimed)
+            verdict = verdict if opening.failed else opening
         return replace(verdict, sure=verdict.sure and is_clear)
 
     def reference_answer(self) -> str:
